@@ -1,0 +1,67 @@
+"""The record that every reader yields and every store keeps."""
+
+import hashlib
+import json
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+Span = tuple[int, int]
+"""Start and end, in code points of the untouched text."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text, exactly as it was read, with what is known about it."""
+
+    id: str
+    text: str
+    title: str = ""
+    lang: str | None = None
+    """A declared ISO 639 code. It only settles paragraphs that their own words leave open."""
+    date: str | None = None
+    """The publication date, as precise as it is known: 2020, 2020-06 or 2020-06-01."""
+    references: tuple[str, ...] = ()
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    page_starts: tuple[int, ...] = ()
+    """The offset in `text` at which each page begins."""
+    hidden: tuple[Span, ...] = ()
+    """Parts of `text` that a reader of the original file would not see."""
+    source: str = field(default="", compare=False)
+    """The file (and sheet) that it came from. Only the same source may update it unasked."""
+    location: str = field(default="", compare=False)
+    """Where to look when it is reported, such as "pumps.jsonl:12". Not stored."""
+
+    @property
+    def content(self) -> str:
+        """What is analysed. The title comes last, so that offsets hold for `text` too."""
+        if self.title and not self.text.lstrip().startswith(self.title):
+            return f"{self.text}\n\n{self.title}"
+        return self.text
+
+    @property
+    def year(self) -> int | None:
+        return int(self.date[:4]) if self.date else None
+
+    def page_at(self, offset: int) -> int | None:
+        """The page, from 1, that holds an offset; None for a text without pages."""
+        return max(bisect_right(self.page_starts, offset), 1) if self.page_starts else None
+
+    def to_record(self) -> dict[str, Any]:
+        """The flat JSON form that `export` writes and `index` reads back."""
+        optional = {
+            "title": self.title,
+            "lang": self.lang,
+            "date": self.date,
+            "references": list(self.references),
+            "page_starts": list(self.page_starts),
+            "hidden_spans": [list(span) for span in self.hidden],
+        }
+        known = {name: value for name, value in optional.items() if value}
+        return {"id": self.id, **known, **self.metadata, "text": self.text}
+
+    def digest(self) -> str:
+        """Equal for two documents exactly when they hold the same record."""
+        record = json.dumps(self.to_record(), sort_keys=True)
+        return hashlib.blake2b(record.encode(), digest_size=16).hexdigest()
