@@ -5,10 +5,29 @@ import json
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
+
+from clsearch.errors import ClsearchError
 
 Span = tuple[int, int]
 """Start and end, in code points of the untouched text."""
+
+LONGEST_TEXT = 50_000_000
+"""In characters: about 20,000 pages."""
+
+_RECORD_KEYS = {"id", "text", "title", "lang", "date", "references", "page_starts", "hidden_spans"}
+
+
+def full_date(text: str) -> str:
+    """The first day that a date such as "2020" or "2020-06" can mean."""
+    try:
+        full = text + "-01-01"[len(text) - 4 :]
+        if date.fromisoformat(full).isoformat() == full:
+            return full
+    except (TypeError, ValueError):
+        pass
+    raise ClsearchError(f"{text!r} is not a date; write 2020, 2020-06 or 2020-06-01")
 
 
 @dataclass(frozen=True)
@@ -47,6 +66,23 @@ class Document:
     def page_at(self, offset: int) -> int | None:
         """The page, from 1, that holds an offset; None for a text without pages."""
         return max(bisect_right(self.page_starts, offset), 1) if self.page_starts else None
+
+    def validate(self) -> None:
+        """Refuse what a store could not keep, or could not give back unchanged."""
+        if not isinstance(self.id, str) or not self.id or "\0" in self.id:
+            raise ClsearchError("the id must be a string that is not empty")
+        if not isinstance(self.text, str) or not self.content.strip():
+            raise ClsearchError("there is no text")
+        if len(self.text) > LONGEST_TEXT:
+            raise ClsearchError(f"the text is longer than {LONGEST_TEXT:,} characters; split it")
+        if self.date is not None:
+            full_date(self.date)
+        if taken := _RECORD_KEYS & self.metadata.keys():
+            raise ClsearchError(f"metadata cannot be called {min(taken)!r}")
+        try:
+            json.dumps(self.to_record(), ensure_ascii=False, allow_nan=False).encode()
+        except (TypeError, ValueError) as error:
+            raise ClsearchError(f"the record cannot be written as JSON: {error}") from error
 
     def to_record(self) -> dict[str, Any]:
         """The flat JSON form that `export` writes and `index` reads back."""

@@ -1,0 +1,3 @@
+from clsearch.cli import main
+
+main()

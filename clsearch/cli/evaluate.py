@@ -1,0 +1,55 @@
+"""`evaluate` has a subcommand for each job."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
+from clsearch.cli.output import print_json, print_table, report, showing_progress
+from clsearch.errors import Problem
+from clsearch.retrieval.hits import Method
+
+app = typer.Typer(help="Score a job against labelled data.", no_args_is_help=True)
+
+
+@app.command()
+def search(
+    queries: Annotated[Path, typer.Option(metavar="FILE", help="Records with an id and a text.")],
+    qrels: Annotated[Path, typer.Option(metavar="FILE", help="Relevance judgements in TREC format.")],
+    collection: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Index this in a temporary store. Default: use --index."),
+    ] = None,
+    method: Annotated[list[Method] | None, typer.Option(help="Repeatable. Default: all.")] = None,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+    name: IndexOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Score each search method by MAP, recall and nDCG.
+
+    Example: clsearch evaluate search --collection corpus.jsonl --queries queries.jsonl --qrels qrels.txt
+    """
+    from tempfile import TemporaryDirectory
+
+    from clsearch.evaluation.search import evaluate_search
+    from clsearch.evaluation.trec import read_qrels
+    from clsearch.formats import read
+
+    judgements = read_qrels(qrels)
+    items = list(read([queries]))
+    problems = [item for item in items if isinstance(item, Problem)]
+    with showing_progress() as progress, TemporaryDirectory() as scratch:
+        index = open_index(scratch if collection else store, name, model, progress)
+        if collection:
+            problems += index.add(read(collection)).problems
+        documents = [item for item in items if not isinstance(item, Problem)]
+        scores = evaluate_search(index, documents, judgements, method or list(Method))
+    if as_json:
+        print_json({"methods": scores})
+    else:
+        print_table(
+            ["method", *next(iter(scores.values()))], ([name, *row.values()] for name, row in scores.items())
+        )
+    report(problems)

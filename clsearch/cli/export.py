@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clsearch.cli.options import IndexOption, StoreOption, open_index
+from clsearch.cli.output import json_line, output_file
+
+
+def export(
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")
+    ] = None,
+    store: StoreOption = None,
+    name: IndexOption = None,
+) -> None:
+    """Write every document as JSON Lines, which `index` reads back.
+
+    Example: clsearch export --out backup.jsonl
+    """
+    with output_file(out) as file:
+        file.writelines(json_line(document.to_record()) for document in open_index(store, name).export())

@@ -1,0 +1,99 @@
+"""Options that several commands share."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from clsearch.errors import ClsearchError
+from clsearch.filter import Filter
+from clsearch.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from clsearch.index import Index
+
+StoreOption = Annotated[
+    str | None,
+    typer.Option(
+        "--store",
+        metavar="FOLDER",
+        envvar="CLSEARCH_STORE",
+        help="Where indexes are kept. Default: your data folder.",
+        rich_help_panel="Index",
+    ),
+]
+IndexOption = Annotated[
+    str | None,
+    typer.Option(
+        "--index",
+        metavar="NAME",
+        envvar="CLSEARCH_INDEX",
+        help='The index in the store. Default: "default".',
+        rich_help_panel="Index",
+    ),
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="NAME",
+        envvar="CLSEARCH_MODEL",
+        help="labse, minilm, a Hugging Face name or a folder. Default: the index's own, or labse.",
+        rich_help_panel="Index",
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+LangOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--lang",
+        metavar="CODE",
+        help="Only documents in this language. Repeatable.",
+        rich_help_panel="Filters",
+    ),
+]
+BeforeOption = Annotated[
+    str | None,
+    typer.Option(
+        "--before",
+        metavar="DATE",
+        help="Only documents published before this day. One whose date cannot tell is kept, and marked.",
+        rich_help_panel="Filters",
+    ),
+]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--where",
+        metavar="FIELD=VALUE",
+        help="Only documents with this metadata; 'cpc=F04*' is a prefix. Values of one field are alternatives.",
+        rich_help_panel="Filters",
+    ),
+]
+
+
+def open_index(
+    store: str | None,
+    name: str | None,
+    model: str | None = None,
+    progress: Progress = silent,
+    default_language: str = "en",
+) -> "Index":
+    from clsearch.index import Index
+
+    return Index(store, name, model=model, default_language=default_language, progress=progress)
+
+
+def make_filter(lang: list[str] | None, before: str | None, where: list[str] | None) -> Filter:
+    from clsearch.formats import parse_date
+
+    fields = defaultdict(list)
+    for condition in where or []:
+        name, _, value = (part.strip() for part in condition.partition("="))
+        if not name or not value:
+            raise ClsearchError(f"--where takes FIELD=VALUE, such as 'cpc=F04*', not {condition!r}")
+        fields[name].append(value)
+    languages = [code.strip() for each in lang or [] for code in each.split(",")]
+    if wrong := [code for code in languages if not (code.isalpha() and 2 <= len(code) <= 3)]:
+        raise ClsearchError(f"--lang takes a code such as en, de or ru, not {wrong[0]!r}")
+    return Filter(languages, parse_date(before) if before else None, fields)

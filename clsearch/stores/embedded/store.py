@@ -1,0 +1,109 @@
+"""Making, opening and locking an embedded index."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from clsearch.errors import ClsearchError
+from clsearch.stores.embedded.catalogue import SCHEMA, connect, read_state, write_state
+from clsearch.stores.embedded.view import EmbeddedView, Snapshot
+from clsearch.stores.embedded.writer import EmbeddedWriter
+from clsearch.stores.protocol import Settings, Statistics, check_format
+
+_LOCK_WAIT = 30  # seconds
+
+
+class EmbeddedStore:
+    def __init__(self, root: Path, name: str) -> None:
+        self._folder = root / name
+        self._catalogue = self._folder / "catalogue.sqlite"
+        self._snapshot: Snapshot | None = None
+
+    @property
+    def location(self) -> str:
+        return str(self._folder)
+
+    def describe(self) -> dict[str, Any]:
+        size = sum(path.stat().st_size for path in self._folder.rglob("*") if path.is_file())
+        return {"kind": "embedded", "megabytes": round(size / 1e6, 1)}
+
+    def exists(self) -> bool:
+        return self._catalogue.exists()
+
+    def create(self, settings: Settings, blobs: Mapping[str, bytes]) -> None:
+        ours = ("catalogue.", "writer.lock")
+        if not self.exists() and any(not path.name.startswith(ours) for path in self._folder.glob("*")):
+            raise ClsearchError(f"{self._folder} holds other files; choose another --store or --index")
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with self._locked():
+            if self.exists():
+                return
+            for leftover in self._folder.glob("catalogue.*"):
+                leftover.unlink()
+            draft = self._catalogue.with_suffix(".draft")
+            with connect(draft) as database:
+                database.executescript(SCHEMA)
+                database.executemany("INSERT INTO blobs VALUES (?, ?)", blobs.items())
+                empty = asdict(Statistics(0, {}, {}))
+                write_state(
+                    database, settings=asdict(settings), statistics=empty, generation=uuid.uuid4().hex
+                )
+            draft.rename(self._catalogue)
+
+    @contextmanager
+    def reading(self) -> Iterator[EmbeddedView]:
+        with self._opened() as database:
+            view = self._view(database)
+            self._snapshot = view.snapshot
+            yield view
+
+    @contextmanager
+    def writing(self) -> Iterator[EmbeddedWriter]:
+        with self._opened() as database, self._locked():
+            writer = EmbeddedWriter(database, self._folder, self._snapshot)
+            writer.sweep()
+            yield writer
+
+    def _view(self, database: sqlite3.Connection) -> EmbeddedView:
+        """A writer may merge a segment away between our reading its name and opening it. Then look again."""
+        seen = None
+        while True:
+            database.execute("BEGIN")
+            try:
+                return EmbeddedView(database, self._folder, self._snapshot)
+            except FileNotFoundError as error:
+                generation = read_state(database)["generation"]
+                if generation == seen:
+                    raise ClsearchError(
+                        f"the index at {self._folder} is damaged: {error.filename} is missing"
+                    ) from error
+                seen = generation
+                database.rollback()
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        if not self.exists():
+            raise ClsearchError(f"there is no index at {self._folder}; make one with `clsearch index PATH`")
+        with connect(self._catalogue) as database:
+            check_format(read_state(database)["settings"]["format"], self.location)
+            yield database
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self._folder / "writer.lock", timeout=_LOCK_WAIT)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise ClsearchError(
+                f"another process is writing to {self._folder}; try again when it ends"
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,187 @@
+"""Reading from the embedded store."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clsearch.document import Document
+from clsearch.filter import Filter
+from clsearch.lexicon import Terms
+from clsearch.lexicon.vectors import Vectors, largest, nearest, unit
+from clsearch.stores.embedded.catalogue import AMONG, load_document, read_state, several
+from clsearch.stores.embedded.segment import Segment, Units
+from clsearch.stores.protocol import Held, Match, Query, Settings, Statistics, TermQuery, VectorQuery
+from clsearch.text import Analysis, term_ids
+
+_JOINED = "documents JOIN bodies USING (number)"
+_TERMS = "SELECT id, term, synset, vector, zipf, frequency FROM terms"
+_FILTERS_KEPT = 16
+
+
+class Snapshot:
+    """What one generation keeps in memory, shared by all its readers."""
+
+    def __init__(self, database: sqlite3.Connection, folder: Path, generation: str) -> None:
+        self.generation = generation
+        names = [name for (name,) in database.execute("SELECT name FROM segments ORDER BY rowid")]
+        self.segments = {name: Segment.load(folder / "segments" / name) for name in names}
+        self.deleted = _column(database.execute("SELECT number FROM deleted"))
+        self.vocabulary: Terms | None = None
+        self.by_language: dict[str, tuple[NDArray[np.intp], Vectors]] = {}
+        self.passing: dict[Filter, NDArray[np.bool_]] = {}
+
+
+class EmbeddedView:
+    def __init__(self, database: sqlite3.Connection, folder: Path, last: Snapshot | None) -> None:
+        self._database, self._folder = database, folder
+        self._refresh(last)
+
+    def _refresh(self, last: Snapshot | None) -> None:
+        state = read_state(self._database)
+        self.settings = Settings(**state["settings"])
+        self.statistics = Statistics(**state["statistics"])
+        self.generation: str = state["generation"]
+        current = last is not None and last.generation == self.generation
+        self.snapshot = last if last and current else Snapshot(self._database, self._folder, self.generation)
+
+    def terms(self, ids: NDArray[np.int64]) -> Terms:
+        if self.snapshot.vocabulary is not None:
+            return self.snapshot.vocabulary.select(ids)
+        return self._terms(self._database.execute(f"{_TERMS} WHERE id {AMONG}", [several(ids.tolist())]))
+
+    def vocabulary(self) -> Terms:
+        if self.snapshot.vocabulary is None:
+            self.snapshot.vocabulary = self._terms(self._database.execute(f"{_TERMS} ORDER BY id"))
+        return self.snapshot.vocabulary
+
+    def nearest_terms(self, vectors: Vectors, lang: str, count: int) -> tuple[Terms, NDArray[np.intp]]:
+        vocabulary, by_language = self.vocabulary(), self.snapshot.by_language
+        if lang not in by_language:
+            rows = np.flatnonzero(vocabulary.languages == lang)
+            by_language[lang] = rows, vocabulary.vectors[rows]
+        rows, candidates = by_language[lang]
+        return vocabulary, rows[nearest(vectors, candidates, count)[0]]
+
+    def search(self, queries: Sequence[Query]) -> list[list[Match]]:
+        found: list[list[tuple[float, int, int | None]]] = [[] for _ in queries]
+        levels = [
+            [each.passages if query.passages else each.documents for each in self.snapshot.segments.values()]
+            for query in queries
+        ]
+        for query, units, matches in zip(queries, levels, found, strict=True):
+            passing = self._passing(query.filter)
+            for each, scores in zip(units, _scores(query, units), strict=True):
+                matches += _best(each, scores * passing[each.owners], query)
+            matches.sort(key=lambda match: (-match[0], match[1]))
+            del matches[query.count :]
+        numbers = several({number for matches in found for _, number, _ in matches})
+        ids = dict(
+            self._database.execute(f"SELECT number, id FROM documents WHERE number {AMONG}", [numbers])
+        )
+        return [
+            [Match(ids[number], score, passage) for score, number, passage in matches] for matches in found
+        ]
+
+    def held(self, ids: Collection[str]) -> dict[str, Held]:
+        return {id: Held(*rest) for id, *rest in self._select("digest, source", "documents", ids)}
+
+    def documents(self, ids: Collection[str]) -> dict[str, Document]:
+        return {row[0]: load_document(*row) for row in self._select("source, fields, text", _JOINED, ids)}
+
+    def analyses(self, ids: Collection[str]) -> dict[str, Analysis]:
+        return {id: Analysis.from_bytes(packed) for id, packed in self._select("analysis", _JOINED, ids)}
+
+    def scan(self) -> Iterator[tuple[Document, Analysis]]:
+        rows = self._database.execute(
+            f"SELECT analysis, id, source, fields, text FROM {_JOINED} ORDER BY number"
+        )
+        for packed, *row in rows:
+            yield load_document(*row), Analysis.from_bytes(packed)
+
+    def has_field(self, name: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM facets WHERE field = ? LIMIT 1", [name]).fetchone())
+
+    def derived(self, ids: Collection[str]) -> dict[str, dict[str, Any]]:
+        return {id: json.loads(values) for id, values in self._select("derived", "documents", ids)}
+
+    def blob(self, name: str) -> bytes | None:
+        row = self._database.execute("SELECT content FROM blobs WHERE name = ?", [name]).fetchone()
+        return bytes(row[0]) if row else None
+
+    def _select(self, columns: str, tables: str, ids: Iterable[str]) -> sqlite3.Cursor:
+        return self._database.execute(f"SELECT id, {columns} FROM {tables} WHERE id {AMONG}", [several(ids)])
+
+    def _terms(self, rows: sqlite3.Cursor) -> Terms:
+        ids, terms, synsets, packed, zipf, frequencies = list(zip(*rows, strict=True)) or [()] * 6
+        vectors = unit(np.frombuffer(b"".join(packed), np.int8).reshape(-1, self.settings.dimension))
+        return Terms.of(ids, terms, synsets, vectors, zipf, frequencies)
+
+    def _passing(self, filter: Filter) -> NDArray[np.bool_]:
+        """A mask by document number."""
+        if filter.exclude:
+            mask = self._passing(Filter(filter.languages, filter.before, dict(filter.where))).copy()
+            mask[[number for _, number in self._select("number", "documents", filter.exclude)]] = False
+            return mask
+        kept = self.snapshot.passing
+        if (known := kept.get(filter)) is not None:
+            return known
+        (last,) = self._database.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()
+        mask = np.ones(last + 1, bool)
+        mask[self.snapshot.deleted] = False
+        for condition in _conditions(filter):
+            met = np.zeros_like(mask)
+            for statement, parameters in condition:
+                met[_column(self._database.execute(statement, parameters))] = True
+            mask &= met
+        if len(kept) >= _FILTERS_KEPT:
+            kept.clear()
+        kept[filter] = mask
+        return mask
+
+
+def _conditions(filter: Filter) -> Iterator[list[tuple[str, list[str]]]]:
+    """For each condition, statements that between them select the documents that meet it."""
+    if filter.languages:
+        yield [(f"SELECT number FROM documents WHERE lang {AMONG}", [several(filter.languages)])]
+    if filter.before:
+        yield [("SELECT number FROM documents WHERE earliest < ?", [filter.before])]
+    between = "SELECT number FROM facets WHERE field = ? AND value BETWEEN ? AND ?"
+    for name, values in filter.where:
+        bounds = [
+            (value[:-1], value[:-1] + "\U0010ffff") if value.endswith("*") else (value, value)
+            for value in values
+        ]
+        yield [(between, [name, *each]) for each in bounds]
+
+
+def _scores(query: Query, levels: list[Units]) -> Iterator[NDArray[Any]]:
+    if isinstance(query, VectorQuery):
+        return (units.vectors @ query.vector for units in levels)
+    ids, weights = term_ids(query.weights), np.fromiter(query.weights.values(), np.float32)
+    return (units.term_scores(ids, weights) for units in levels)
+
+
+def _best(
+    units: Units, scores: NDArray[Any], query: TermQuery | VectorQuery
+) -> list[tuple[float, int, int | None]]:
+    """The score, number and best passage of a segment's best documents."""
+    if not query.passages:
+        rows = largest(scores, query.count)
+        rows = rows[scores[rows] > 0]
+        return list(zip(scores[rows].tolist(), units.owners[rows].tolist(), [None] * len(rows), strict=True))
+    edges = units.owner_edges
+    best = np.maximum.reduceat(scores, edges[:-1])
+    return [
+        (float(best[row]), int(units.owners[edges[row]]), int(scores[edges[row] : edges[row + 1]].argmax()))
+        for row in largest(best, query.count).tolist()
+        if best[row] > 0
+    ]
+
+
+def _column(rows: sqlite3.Cursor) -> NDArray[np.int64]:
+    return np.fromiter((value for (value,) in rows), np.int64)

@@ -1,0 +1,170 @@
+"""What every store does. A store keeps and finds; analysis, translation and ranking happen above it."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clsearch.document import Document
+from clsearch.errors import ClsearchError
+from clsearch.filter import Filter
+from clsearch.lexicon import Terms
+from clsearch.lexicon.vectors import Vectors
+from clsearch.stores.entry import Entry
+from clsearch.text import Analysis
+
+FORMAT = 1
+"""The version of what is stored. A store of a newer format is refused."""
+
+
+def check_format(found: int, location: str) -> None:
+    if found > FORMAT:
+        raise ClsearchError(
+            f"the index at {location} has format {found}, newer than {FORMAT}; upgrade clsearch"
+        )
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Fixed when an index is made."""
+
+    model: str
+    dimension: int
+    default_language: str
+    format: int = FORMAT
+
+
+@dataclass(frozen=True)
+class Statistics:
+    documents: int
+    languages: Mapping[str, int]
+    """Documents by their main language."""
+    holders: Mapping[str, int]
+    """Documents that hold any term of a language: the whole that a term's frequency is a part of."""
+
+
+@dataclass(frozen=True)
+class TermQuery:
+    """Scores a document, or each passage, by the sum of weight times `entry.impacts` over its terms.
+
+    The weights hold the rarity already. A pair of terms ("en:pump+en:water") is indexed for whole documents only.
+    """
+
+    weights: Mapping[str, float]
+    count: int
+    filter: Filter = field(default_factory=Filter)
+    passages: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class VectorQuery:
+    """Scores a document, or each passage, by cosine."""
+
+    vector: Vectors
+    count: int
+    filter: Filter = field(default_factory=Filter)
+    passages: bool = False
+
+
+Query = TermQuery | VectorQuery
+
+
+class Match(NamedTuple):
+    """A document occurs once in a result. In a search over passages it has the score of its best one."""
+
+    id: str
+    score: float
+    passage: int | None = None
+
+
+class Held(NamedTuple):
+    """Enough about a stored document to tell whether a new one repeats, updates or collides with it."""
+
+    digest: str
+    source: str
+
+
+class View(Protocol):
+    """Reads from one state of an index. Ids that are not there are left out of every answer."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def statistics(self) -> Statistics: ...
+
+    @property
+    def generation(self) -> str:
+        """Changes with the documents or terms, and so tells when what was derived from them is out of date."""
+
+    def terms(self, ids: NDArray[np.int64]) -> Terms: ...
+
+    def vocabulary(self) -> Terms:
+        """Every indexed term."""
+
+    def nearest_terms(self, vectors: Vectors, lang: str, count: int) -> tuple[Terms, NDArray[np.intp]]:
+        """Indexed terms of one language, and for each vector the rows of its `count` nearest among them.
+
+        There are fewer columns when the language has fewer terms.
+        """
+
+    def search(self, queries: Sequence[Query]) -> list[list[Match]]:
+        """The best matches of each query, best first, in one round trip. A match scores above zero."""
+
+    def held(self, ids: Collection[str]) -> dict[str, Held]: ...
+
+    def documents(self, ids: Collection[str]) -> dict[str, Document]: ...
+
+    def analyses(self, ids: Collection[str]) -> dict[str, Analysis]: ...
+
+    def scan(self) -> Iterator[tuple[Document, Analysis]]:
+        """Every document, streamed in a stable order."""
+
+    def has_field(self, name: str) -> bool:
+        """Whether any document has a value for this field of `filter.facets`."""
+
+    def derived(self, ids: Collection[str]) -> dict[str, dict[str, Any]]:
+        """What `Writer.set_derived` stored for each document."""
+
+    def blob(self, name: str) -> bytes | None: ...
+
+
+class Writer(View, Protocol):
+    """Each call is durable when it returns. Its reads see its own writes."""
+
+    def put(self, entries: Sequence[Entry], terms: Terms) -> None:
+        """Add documents or replace them by id. `terms` holds all their terms; a stored term keeps its row."""
+
+    def delete(self, ids: Collection[str]) -> None:
+        """A term goes with its last document."""
+
+    def set_terms(self, terms: Terms) -> None:
+        """Give stored terms new vectors and synset codes. Their documents are then `put` again."""
+
+    def set_derived(self, values: Mapping[str, Mapping[str, Any]]) -> None:
+        """Set named JSON values, such as scores, on documents by id. They last until its record changes."""
+
+    def set_blob(self, name: str, content: bytes | None) -> None:
+        """Keep something with the index, such as a fitted model; None removes it."""
+
+
+class Store(Protocol):
+    @property
+    def location(self) -> str:
+        """For messages. It holds no secret."""
+
+    def describe(self) -> dict[str, Any]:
+        """Facts about the store itself, for `info`."""
+
+    def exists(self) -> bool: ...
+
+    def create(self, settings: Settings, blobs: Mapping[str, bytes]) -> None:
+        """Make the index, unless it is there."""
+
+    def reading(self) -> AbstractContextManager[View]:
+        """Safe from many threads at once, and while a writer runs."""
+
+    def writing(self) -> AbstractContextManager[Writer]: ...
