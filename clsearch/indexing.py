@@ -13,7 +13,7 @@ from clsearch.progress import Progress
 from clsearch.stores import Entry, Writer
 from clsearch.stores.entry import passage_bags
 from clsearch.stores.protocol import Held
-from clsearch.text import Analysis, analyse_document, term_ids
+from clsearch.text import Analysis, term_ids
 
 # A chunk is looked up and analysed together; a batch is held in memory and committed together.
 _CHUNK_DOCUMENTS, _CHUNK_CHARACTERS = 250, 500_000
@@ -126,7 +126,7 @@ class _Batch:
         return Held(document.digest(), document.source)
 
     def add(self, document: Document) -> None:
-        analysis = analyse_document(document, self._writer.settings.default_language)
+        analysis = self._lexicon.analyse(document, self._writer.settings.default_language)
         self._documents[document.id] = document, analysis
         self._characters += len(document.text)
         new = set(analysis.terms) - self._met

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clsearch.document import Document
 from clsearch.lexicon.encoder import Encoder, load_encoder
 from clsearch.lexicon.models import DEFAULT_MODEL, building, cache_folder, model_name
 from clsearch.lexicon.reference import Reference, load_reference
@@ -18,6 +19,7 @@ from clsearch.lexicon.space import Space, centre
 from clsearch.lexicon.table import Terms
 from clsearch.lexicon.vectors import Vectors, nearest, pack, unit
 from clsearch.progress import Progress, silent
+from clsearch.text import Analysis, analyse_document
 from clsearch.text.frequency import zipf
 from clsearch.text.identify import MAIN
 from clsearch.text.terms import NO_LANGUAGE, language_of, lemma_of, term_ids
@@ -41,6 +43,9 @@ class Lexicon:
     @property
     def encoder(self) -> Encoder:
         return load_encoder(self.model, self._progress)
+
+    def analyse(self, document: Document, default_language: str = "en") -> Analysis:
+        return analyse_document(document, default_language)
 
     def describe(self, terms: Sequence[str]) -> Terms:
         """Vectors are rounded as a store would round them, so a term is the same indexed or not."""

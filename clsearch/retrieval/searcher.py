@@ -19,7 +19,7 @@ from clsearch.retrieval.links import Floats, Links, Texts
 from clsearch.retrieval.rarity import rarity, rates
 from clsearch.retrieval.translation import Translator
 from clsearch.stores import View
-from clsearch.text import Analysis, analyse_document
+from clsearch.text import Analysis
 
 MOST_HITS = 10_000
 
@@ -46,7 +46,7 @@ class Searcher:
     memory: Memory
 
     def analyse(self, query: Document) -> Analysis:
-        return analyse_document(query, self.view.settings.default_language)
+        return self.lexicon.analyse(query, self.view.settings.default_language)
 
     def expand(self, analyses: Sequence[Analysis]) -> list[Expansion]:
         """Many at once cost far less than one by one."""
