@@ -23,6 +23,8 @@ class Filter:
     """Fields with their wanted values. A value that ends in "*" is a prefix."""
     exclude: tuple[str, ...]
     """Ids."""
+    terms: tuple[tuple[str, ...], ...]
+    """A document must hold a term of each group, such as a word's translations."""
 
     def __init__(
         self,
@@ -30,15 +32,34 @@ class Filter:
         before: str | date | None = None,
         where: Mapping[str, Any] | None = None,
         exclude: str | Collection[str] = (),
+        terms: Collection[Collection[str]] = (),
     ) -> None:
         wanted = tuple((name, tuple(_values(value))) for name, value in sorted((where or {}).items()))
         object.__setattr__(self, "languages", tuple(lang.lower() for lang in _several(languages)))
         object.__setattr__(self, "before", full_date(str(before)[:10]) if before else None)
         object.__setattr__(self, "where", wanted)
         object.__setattr__(self, "exclude", _several(exclude))
+        object.__setattr__(self, "terms", tuple(map(tuple, terms)))
 
     def without(self, ids: Collection[str]) -> "Filter":
-        return Filter(self.languages, self.before, dict(self.where), (*self.exclude, *ids))
+        return Filter(self.languages, self.before, dict(self.where), (*self.exclude, *ids), self.terms)
+
+    def requiring(self, terms: Collection[Collection[str]]) -> "Filter":
+        return Filter(self.languages, self.before, dict(self.where), self.exclude, (*self.terms, *terms))
+
+    def admits(self, document: Document, lang: str, terms: Collection[str] = ()) -> bool:
+        """What a store decides, for a document in hand with the language and terms of its analysis."""
+        values = list(facets(document)) if self.where else []
+        return (
+            document.id not in self.exclude
+            and (not self.languages or lang in self.languages)
+            and (self.before is None or earliest(document.date) < self.before)
+            and all(any(term in terms for term in group) for group in self.terms)
+            and all(
+                any(name == field and _fits(value, each) for field, value in values for each in wanted)
+                for name, wanted in self.where
+            )
+        )
 
     def is_uncertain(self, document: Document) -> bool:
         """Whether a document passed `before` only because its date is missing or too coarse to tell."""
@@ -58,6 +79,10 @@ def facets(document: Document) -> Iterator[tuple[str, str]]:
     for name, value in {**document.metadata, **known}.items():
         for each in dict.fromkeys(_values(value)):
             yield name, each
+
+
+def _fits(value: str, wanted: str) -> bool:
+    return value.startswith(wanted[:-1]) if wanted.endswith("*") else value == wanted
 
 
 def _values(value: Any) -> Iterator[str]:

@@ -26,7 +26,7 @@ from clsearch.text.terms import NO_LANGUAGE, language_of, lemma_of, term_ids
 
 _PIVOT = "en"  # synsets are named after English lemmas
 _SAME_SYNSET = 0.6  # the least cosine to that lemma
-_RAREST = 9.0  # a term's weight in a text's vector is this less its Zipf value
+_RAREST = 14.0  # a term's weight in a text's vector is this less its Zipf value; steeper did worse
 
 
 class Lexicon:

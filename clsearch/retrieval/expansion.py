@@ -20,6 +20,7 @@ TOP_WORDS = 150
 TOP_PHRASES = 30
 MOST_CLAUSES = 900  # search engines refuse a query of more than 1,024
 PHRASE_WEIGHT = 0.5
+_OWN_WORDING = 0.3  # how much a term's own vector counts beside those of its translations
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +71,8 @@ class Expansion:
 
     def vector(self, lexicon: Lexicon) -> Vectors:
         """Unlike a stored vector it may depend on the collection, and so borrows its words and rarities."""
-        vectors = np.stack([each.blend for each in self.translations]) + OWN * self.terms.vectors
-        weights = (1 + np.log(self.analysis.counts)) * (self.rarities + FLOOR) ** POWER
+        vectors = np.stack([each.blend for each in self.translations]) + _OWN_WORDING * self.terms.vectors
+        weights = (1 + np.log(self.analysis.counts)) * (1 + self.rarities)
         return lexicon.text_vector(weights.astype(np.float32), vectors)
 
     def _targets(self, place: int, lang: str) -> list[tuple[str, float]]:
@@ -109,6 +110,3 @@ class Expansion:
         weights = PHRASE_WEIGHT * np.sqrt(self.weights[first] * self.weights[second])
         top = largest(weights, TOP_PHRASES)
         return list(zip(first[top].tolist(), second[top].tolist(), weights[top].tolist(), strict=True))
-
-
-OWN, FLOOR, POWER = 0.3, 0.0, 1.0

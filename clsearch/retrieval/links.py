@@ -15,8 +15,8 @@ from clsearch.text.analysis import COMPOUND, TITLE
 
 # A link's strength rises from 0 to 1 between two cosines. A good translation is a full match; within one
 # language only the word itself is, or nearly itself.
-ACROSS = (0.35, 0.7)
-WITHIN = (0.7, 0.95)
+ACROSS = (0.32, 0.75)
+WITHIN = (0.6, 0.95)
 
 _BLOCK = 8_000_000  # cosines held at once
 

@@ -91,7 +91,7 @@ class Searcher:
         profile: Profile = DOCUMENTS,
     ) -> Iterator[dict[str, float]]:
         """For each query, the ids and scores of its best documents, best first."""
-        self._check(top, filter, group_by)
+        self.check(top, filter, group_by)
         stream = iter(analyses)
         while batch := list(islice(stream, _QUERIES_AT_ONCE)):
             expansions = self.expand(batch)
@@ -191,7 +191,7 @@ class Searcher:
             depth = min(4 * max(depth, _RERANKED), MOST_HITS)
             (ranking,) = self._rankings([query], depth, method, filter, profile)
 
-    def _check(self, top: int, filter: Filter, group_by: str | None) -> None:
+    def check(self, top: int, filter: Filter, group_by: str | None = None) -> None:
         if not 1 <= top <= MOST_HITS:
             raise ClsearchError(f"the number of hits must be from 1 to {MOST_HITS:,}, not {top}")
         for name in [*dict(filter.where), *([group_by] if group_by else [])]:

@@ -123,8 +123,12 @@ class EmbeddedView:
 
     def _passing(self, filter: Filter) -> NDArray[np.bool_]:
         """A mask by document number."""
-        if filter.exclude:
+        if filter.exclude or filter.terms:  # these change with every query, so they are not kept
             mask = self._passing(Filter(filter.languages, filter.before, dict(filter.where))).copy()
+            for group in filter.terms:
+                for segment in self.snapshot.segments.values():
+                    scores = segment.documents.term_scores(term_ids(group), np.ones(len(group), np.float32))
+                    mask[segment.documents.owners[scores == 0]] = False
             mask[[number for _, number in self._select("number", "documents", filter.exclude)]] = False
             return mask
         kept = self.snapshot.passing
