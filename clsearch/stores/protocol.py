@@ -1,6 +1,6 @@
 """What every store does. A store keeps and finds; analysis, translation and ranking happen above it."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clsearch.document import Document
-from clsearch.errors import ClsearchError
+from clsearch.errors import ClsearchError, Problem
 from clsearch.filter import Filter
 from clsearch.lexicon import Terms
 from clsearch.lexicon.vectors import Vectors
@@ -25,6 +25,16 @@ def check_format(found: int, location: str) -> None:
         raise ClsearchError(
             f"the index at {location} has format {found}, newer than {FORMAT}; upgrade clsearch"
         )
+
+
+class Rejected(ClsearchError):
+    """A store refused some documents of a `put`, and kept all the others."""
+
+    def __init__(self, problems: Sequence[Problem], new: int) -> None:
+        super().__init__("; ".join(map(str, problems)))
+        self.problems = problems
+        self.new = new
+        """How many of them would have been added, not updated."""
 
 
 @dataclass(frozen=True)
@@ -131,12 +141,17 @@ class View(Protocol):
 
     def blob(self, name: str) -> bytes | None: ...
 
+    def blob_names(self) -> list[str]: ...
+
 
 class Writer(View, Protocol):
     """Each call is durable when it returns. Its reads see its own writes."""
 
     def put(self, entries: Sequence[Entry], terms: Terms) -> None:
-        """Add documents or replace them by id. `terms` holds all their terms; a stored term keeps its row."""
+        """Add documents or replace them by id. `terms` holds all their terms; a stored term keeps its row.
+
+        May raise `Rejected`.
+        """
 
     def delete(self, ids: Collection[str]) -> None:
         """A term goes with its last document."""
@@ -168,3 +183,14 @@ class Store(Protocol):
         """Safe from many threads at once, and while a writer runs."""
 
     def writing(self) -> AbstractContextManager[Writer]: ...
+
+    def replacing(self) -> AbstractContextManager["Replacement"]:
+        """If the block ends well, the draft takes the place of the index, or of none, at one moment."""
+
+
+@dataclass(frozen=True)
+class Replacement:
+    draft: Store
+    """An index that does not exist yet, and that no one else sees."""
+    freeze: Callable[[], bool]
+    """Stops all writing to the old index, and tells whether there was any since the draft was begun."""

@@ -1,5 +1,6 @@
 """Making, opening and locking an embedded index."""
 
+import shutil
 import sqlite3
 import uuid
 from collections.abc import Iterator, Mapping
@@ -12,7 +13,7 @@ from clsearch.errors import ClsearchError
 from clsearch.stores.embedded.catalogue import SCHEMA, connect, read_state, write_state
 from clsearch.stores.embedded.view import EmbeddedView, Snapshot
 from clsearch.stores.embedded.writer import EmbeddedWriter
-from clsearch.stores.protocol import Settings, Statistics, check_format
+from clsearch.stores.protocol import Replacement, Settings, Statistics, check_format
 
 _LOCK_WAIT = 30  # seconds
 
@@ -35,14 +36,11 @@ class EmbeddedStore:
         return self._catalogue.exists()
 
     def create(self, settings: Settings, blobs: Mapping[str, bytes]) -> None:
-        ours = ("catalogue.", "writer.lock")
-        if not self.exists() and any(not path.name.startswith(ours) for path in self._folder.glob("*")):
-            raise ClsearchError(f"{self._folder} holds other files; choose another --store or --index")
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self._claim()
         with self._locked():
             if self.exists():
                 return
-            for leftover in self._folder.glob("catalogue.*"):
+            for leftover in self._folder.glob("catalogue.[ds]*"):  # the draft, and SQLite's side files
                 leftover.unlink()
             draft = self._catalogue.with_suffix(".draft")
             with connect(draft) as database:
@@ -67,6 +65,36 @@ class EmbeddedStore:
             writer = EmbeddedWriter(database, self._folder, self._snapshot)
             writer.sweep()
             yield writer
+
+    @contextmanager
+    def replacing(self) -> Iterator[Replacement]:
+        self._claim()
+        draft = EmbeddedStore(self._folder, "catalogue.next")
+        with self._locked():
+            shutil.rmtree(draft._folder, ignore_errors=True)
+            try:
+                yield Replacement(draft, freeze=lambda: False)  # the lock has kept writers out all along
+                self._take_over(draft)
+            finally:
+                shutil.rmtree(draft._folder, ignore_errors=True)
+
+    def _take_over(self, draft: "EmbeddedStore") -> None:
+        """The draft's catalogue is copied in as one transaction, so readers see the old index or the new."""
+        (self._folder / "segments").mkdir(exist_ok=True)
+        for segment in list(draft._folder.glob("segments/*")):
+            segment.rename(self._folder / "segments" / segment.name)
+        if not self.exists():
+            draft._catalogue.rename(self._catalogue)
+            return
+        with connect(draft._catalogue) as new, connect(self._catalogue) as database:
+            new.backup(database)
+            EmbeddedWriter(database, self._folder, None).sweep()
+
+    def _claim(self) -> None:
+        ours = ("catalogue.", "writer.lock")
+        if not self.exists() and any(not path.name.startswith(ours) for path in self._folder.glob("*")):
+            raise ClsearchError(f"{self._folder} holds other files; choose another --store or --index")
+        self._folder.mkdir(parents=True, exist_ok=True)
 
     def _view(self, database: sqlite3.Connection) -> EmbeddedView:
         """A writer may merge a segment away between our reading its name and opening it. Then look again."""
