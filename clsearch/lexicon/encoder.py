@@ -9,7 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from clsearch.errors import ClsearchError
-from clsearch.lexicon.models import building, cache_folder, fetch, model_name
+from clsearch.extras import require
+from clsearch.lexicon.models import NO_MODEL, building, cache_folder, fetch, model_name
 from clsearch.lexicon.vectors import Vectors, unit
 from clsearch.machine import cores
 from clsearch.progress import Progress, silent
@@ -29,6 +30,10 @@ _loading = threading.Lock()
 def load_encoder(model: str, progress: Progress = silent) -> Encoder:
     """One encoder a process for each model. Only its first load ever touches the network."""
     model = model_name(model)
+    if model == NO_MODEL:
+        raise ClsearchError(
+            "this needs an encoder, and the index has none; `clsearch reindex --model` adds one"
+        )
     folder = cache_folder(model) / "int8"
     with _loading:
         if folder not in _loaded:
@@ -105,15 +110,9 @@ class TorchEncoder:
     """Any model that sentence-transformers loads, on a GPU if there is one."""
 
     def __init__(self, model: str, *, local: bool = True) -> None:
+        library = require("sentence_transformers", "sentence-transformers")
         try:
-            from sentence_transformers import SentenceTransformer
-        except ImportError as error:
-            raise ClsearchError(
-                f"the model {model} needs PyTorch. In the clsearch checkout, run: "
-                'pip install ".[sentence-transformers]"'
-            ) from error
-        try:
-            self._model = SentenceTransformer(model, local_files_only=local)
+            self._model = library.SentenceTransformer(model, local_files_only=local)
         except (OSError, ValueError) as error:
             raise ClsearchError(f"cannot load the model {model}: {str(error).splitlines()[0]}") from error
 

@@ -1,8 +1,4 @@
-"""Gives any term its vector and its synset code, and any text its vector.
-
-The encoder runs once for each distinct lemma, never on whole documents. That is where both the speed and
-the quality come from.
-"""
+"""Gives any term its vector and its synset code, and any text its vector."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,54 +9,69 @@ from numpy.typing import NDArray
 
 from clsearch.document import Document
 from clsearch.lexicon.encoder import Encoder, load_encoder
-from clsearch.lexicon.models import DEFAULT_MODEL, building, cache_folder, model_name
-from clsearch.lexicon.reference import Reference, load_reference
-from clsearch.lexicon.space import Space, centre
+from clsearch.lexicon.glossary import Glossary
+from clsearch.lexicon.models import DEFAULT_MODEL, NO_MODEL, model_name
+from clsearch.lexicon.pretrained import Pretrained
+from clsearch.lexicon.space import Space
 from clsearch.lexicon.table import Terms
+from clsearch.lexicon.trained import Trained
 from clsearch.lexicon.vectors import Vectors, nearest, pack, unit
 from clsearch.progress import Progress, silent
 from clsearch.text import Analysis, analyse_document
 from clsearch.text.frequency import zipf
-from clsearch.text.identify import MAIN
-from clsearch.text.terms import NO_LANGUAGE, language_of, lemma_of, term_ids
+from clsearch.text.phrasebook import Phrasebook
+from clsearch.text.terms import NO_LANGUAGE, language_of, lemma_of, spelled, term_ids
 
 _PIVOT = "en"  # synsets are named after English lemmas
+_PIVOTS = 30_000
 _SAME_SYNSET = 0.6  # the least cosine to that lemma
 _RAREST = 14.0  # a term's weight in a text's vector is this less its Zipf value; steeper did worse
 
 
 class Lexicon:
-    """Needs no index, and keeps none of the words that it is given."""
+    """Three sources of term vectors, each over the last: an encoder, trained vectors and a glossary.
+
+    It needs no index, and keeps none of the words that it is given.
+    """
 
     def __init__(
-        self, model: str = DEFAULT_MODEL, space: Space | None = None, progress: Progress = silent
+        self,
+        model: str = DEFAULT_MODEL,
+        space: Space | None = None,
+        progress: Progress = silent,
+        trained: Trained | None = None,
+        glossary: Glossary | None = None,
     ) -> None:
-        self.model = model_name(model)
+        self.model, self.trained, self.glossary = model_name(model), trained, glossary or Glossary()
         self._progress = progress
-        self._references: dict[str, Reference] = {}
-        self.space = space or self._fitted_space()
+        pretrained = None if self.model == NO_MODEL else Pretrained(self.model, space, progress)
+        self.space = pretrained.space if pretrained else Space.blank()
+        self._pretrained = None if trained and trained.replaces else pretrained
 
     @property
     def encoder(self) -> Encoder:
         return load_encoder(self.model, self._progress)
 
+    def taught(self, trained: Trained | None, glossary: Glossary) -> "Lexicon":
+        """The same model under other teaching."""
+        return Lexicon(self.model, self.space, self._progress, trained, glossary)
+
     def analyse(self, document: Document, default_language: str = "en") -> Analysis:
-        return analyse_document(document, default_language)
+        """With a token for each phrase that the lexicon knows as one term."""
+        return self._phrasebook.mark(document.content, analyse_document(document, default_language))
 
     def describe(self, terms: Sequence[str]) -> Terms:
         """Vectors are rounded as a store would round them, so a term is the same indexed or not."""
-        vectors = unit(pack(self.vectors(terms)))
+        exact, given = self.glossary.apply(terms, self._unglossed)
+        vectors = unit(pack(exact))
+        synsets = [
+            given.get(term, code) for term, code in zip(terms, self._synsets(terms, vectors), strict=True)
+        ]
         commonness = [zipf(lemma_of(term), language_of(term)) for term in terms]
-        return Terms.of(term_ids(terms), terms, self._synsets(terms, vectors), vectors, commonness)
+        return Terms.of(term_ids(terms), terms, synsets, vectors, commonness)
 
     def vectors(self, terms: Sequence[str]) -> Vectors:
-        vectors = np.zeros((len(terms), self.space.dimension), np.float32)
-        languages = np.array([language_of(term) for term in terms], str)
-        for lang in sorted(set(languages.tolist()) - {NO_LANGUAGE}):
-            places = np.flatnonzero(languages == lang)
-            encoded = self._encode([terms[place] for place in places.tolist()], self._reference(lang))
-            vectors[places] = self.space.project(encoded, self._centre(lang))
-        return vectors
+        return self.glossary.apply(terms, self._unglossed)[0]
 
     def text_weights(self, counts: NDArray[Any], commonness: NDArray[np.float32]) -> NDArray[np.float32]:
         """How much each term adds to a text's vector. It depends on no corpus."""
@@ -68,53 +79,46 @@ class Lexicon:
 
     def text_vector(self, weights: NDArray[np.float32], vectors: Vectors) -> Vectors:
         """The weighted sum of term vectors, for one row of weights or several."""
-        return unit((weights @ vectors) * self.space.stretch)
+        return unit((weights @ vectors) * (self.space.stretch if self._pretrained else 1))
 
-    def _encode(self, terms: list[str], reference: Reference) -> Vectors:
-        rows = np.array([reference.rows.get(term, -1) for term in terms])
-        packed = np.empty((len(terms), reference.packed.shape[1]), np.int8)
-        packed[rows >= 0] = reference.packed[rows[rows >= 0]]
-        if unknown := np.flatnonzero(rows < 0).tolist():
-            packed[unknown] = pack(self.encoder.encode([lemma_of(terms[place]) for place in unknown]))
-        return unit(packed)
+    def _unglossed(self, terms: Sequence[str]) -> Vectors:
+        if self._pretrained:
+            vectors = self._pretrained.vectors(terms)
+            return self.trained.blend(terms, vectors, self._rotation) if self.trained and terms else vectors
+        if self.trained:
+            return self.trained.vectors(terms, self.space.dimension)
+        return np.zeros((len(terms), self.space.dimension), np.float32)
 
     def _synsets(self, terms: Sequence[str], vectors: Vectors) -> list[str]:
         """The nearest common English lemma, if it is near enough; else the term's own lemma."""
-        codes = [lemma_of(term).lower() for term in terms]
+        codes = [spelled(term).lower() for term in terms]
         foreign = [
             place for place, term in enumerate(terms) if language_of(term) not in (_PIVOT, NO_LANGUAGE)
         ]
-        if foreign:
-            rows, cosines = nearest(vectors[foreign], self._pivots, 1)
+        if foreign and self._pivots[0]:
+            names, pivots = self._pivots
+            rows, cosines = nearest(vectors[foreign], pivots, 1)
             for place, row, cosine in zip(foreign, rows[:, 0].tolist(), cosines[:, 0].tolist(), strict=True):
                 if cosine >= _SAME_SYNSET:
-                    codes[place] = lemma_of(self._reference(_PIVOT).terms[row])
+                    codes[place] = spelled(names[row])
         return codes
 
     @cached_property
-    def _pivots(self) -> Vectors:
+    def _pivots(self) -> tuple[list[str], Vectors]:
         """Shortened a little as they get rarer, so that of two equally near words the common one wins."""
-        vectors = self.space.project(unit(self._reference(_PIVOT).packed), self._centre(_PIVOT))
-        vectors *= (1 - 0.02 * np.log1p(np.arange(len(vectors)) / 500))[:, None]
-        return vectors
+        source = self._pretrained or self.trained
+        names = source.commonest(_PIVOT)[:_PIVOTS] if source else []
+        vectors = self._unglossed(names)
+        vectors *= (1 - 0.02 * np.log1p(np.arange(len(names)) / 500))[:, None]
+        return names, vectors
 
-    def _reference(self, lang: str) -> Reference:
-        if lang not in self._references:
-            self._references[lang] = load_reference(self.model, lang, self._progress)
-        return self._references[lang]
+    @cached_property
+    def _rotation(self) -> Vectors:
+        assert self.trained and self._pretrained
+        return self.trained.rotation(self._pretrained)
 
-    def _centre(self, lang: str) -> Vectors:
-        if lang in self.space.centres:
-            return self.space.centres[lang]
-        reference = self._reference(lang)
-        return centre(reference) if len(reference.terms) > 500 else self.space.centres[_PIVOT]
-
-    def _fitted_space(self) -> Space:
-        folder = cache_folder(self.model) / "space-1"
-        if not folder.exists():
-            with building(folder) as scratch:
-                if scratch:
-                    probe = self.encoder.encode(Space.PROBE)
-                    space = Space.fit({lang: self._reference(lang) for lang in MAIN}, probe)
-                    (scratch / "space.safetensors").write_bytes(space.to_bytes())
-        return Space.from_bytes((folder / "space.safetensors").read_bytes())
+    @cached_property
+    def _phrasebook(self) -> Phrasebook:
+        # Beside the encoder, trained phrases would only repeat what ISTS reads off their words.
+        trained = self.trained.terms if self.trained and not self._pretrained else []
+        return Phrasebook([*self.glossary.by_term, *trained])

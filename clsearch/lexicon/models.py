@@ -14,8 +14,10 @@ from clsearch.progress import Progress
 LABSE = "sentence-transformers/LaBSE"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_MODEL = LABSE
+NO_MODEL = "none"
+"""For an index that lives on trained vectors and glossaries alone."""
 
-_ALIASES = {"labse": LABSE, "minilm": MINILM}
+_ALIASES = {"labse": LABSE, "minilm": MINILM, NO_MODEL: NO_MODEL}
 _DOWNLOAD_SIZES = {LABSE: "1.9 GB", MINILM: "0.5 GB"}
 
 

@@ -41,6 +41,12 @@ class Space:
         scale = (variances**-0.25).astype(np.float32)
         return cls(np.ascontiguousarray(axes * scale, np.float32), scale, centres, probe)
 
+    @classmethod
+    def blank(cls) -> Self:
+        """For no encoder at all."""
+        nothing = np.zeros((0, DIMENSION), np.float32)
+        return cls(nothing, np.ones(DIMENSION, np.float32), {}, nothing)
+
     @property
     def dimension(self) -> int:
         return int(self.projection.shape[1])

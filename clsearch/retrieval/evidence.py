@@ -9,7 +9,8 @@ from clsearch.document import Document
 from clsearch.lexicon.vectors import largest
 from clsearch.retrieval.hits import Evidence, Passage, TermMatch
 from clsearch.retrieval.links import Floats, Links, Places
-from clsearch.text import Analysis, lemma_of
+from clsearch.text import Analysis
+from clsearch.text.terms import spelled
 
 _TERMS, _PHRASES = 12, 5
 _SHOWN_STRENGTH = 0.5
@@ -47,8 +48,8 @@ def _terms(links: Links, mine: slice, weights: Floats) -> tuple[TermMatch, ...]:
     shares = weights[links.query_slots[best]] * links.strengths[best]
     return tuple(
         TermMatch(
-            lemma_of(ours.terms[links.query_slots[best[place]]]),
-            lemma_of(theirs.terms[row]),
+            spelled(ours.terms[links.query_slots[best[place]]]),
+            spelled(theirs.terms[row]),
             theirs.synsets[row],
             round(float(shares[place]), 4),
         )

@@ -30,15 +30,25 @@ _pack = struct.Struct("<qiiBB??").pack
 _CYRILLIC_LANGUAGES = frozenset({"ru", "uk", "be", "bg", "mk", "sr", "kk", "ky", "mn", "tg", "tt", "ba"})
 
 _terms: dict[int, str] = {}
-_tight_gaps = Memo(lambda gap: bytes([gap.strip(" \xa0\r") in ("", "\n") or gap in ("-", "‑", "‐")]))
 
 
-def analyse(text: str, declared: str | None = None, default: str = "en") -> Analysis:
-    """A paragraph's own words decide its language; failing that `declared` does, and then `default`."""
+def is_tight(gap: str) -> bool:
+    """Whether a phrase can run across what stands between two words."""
+    return gap.strip(" \xa0\r") in ("", "\n") or gap in ("-", "‑", "‐")
+
+
+_tight_gaps = Memo(lambda gap: bytes([is_tight(gap)]))
+
+
+def analyse(text: str, declared: str | None = None, default: str = "en", only: str | None = None) -> Analysis:
+    """A paragraph's own words decide its language; failing that `declared` does, and then `default`.
+
+    `only` names the language of all of the text, whatever its words say.
+    """
     words = split_words(text)
     spans = paragraphs(text)
     edges = np.searchsorted(words.starts, [0, *(end for _, end in spans)])
-    languages = identify(words.forms, edges, declared, default)
+    languages = [only] * len(spans) if only else identify(words.forms, edges, declared, default)
 
     packed = []
     sizes: Counter[str] = Counter()

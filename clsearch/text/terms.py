@@ -13,6 +13,9 @@ NO_LANGUAGE = "zxx"
 PAIR = "+"
 """Joins two terms that stand side by side in a noun phrase: "en:pump+en:water"."""
 
+WORD_JOINER = "_"
+"""Joins the words of a phrase that counts as one term: "en:heat_sink"."""
+
 
 def language_of(term: str) -> str:
     return term.partition(":")[0]
@@ -20,6 +23,11 @@ def language_of(term: str) -> str:
 
 def lemma_of(term: str) -> str:
     return term.partition(":")[2]
+
+
+def spelled(term: str) -> str:
+    """The lemma, or a phrase's lemmas with spaces between them."""
+    return lemma_of(term).replace(WORD_JOINER, " ")
 
 
 def pair_term(first: str, second: str) -> str:
