@@ -57,8 +57,11 @@ class Export:
 
 
 def filled(record: Record) -> Record:
-    """Without its empty fields, but always with a text, for which the title may stand in."""
-    return {"text": ""} | {name: value for name, value in record.items() if value not in (None, "", [])}
+    """Without its empty fields. A work known only by its venue or DOI is kept, since others cite it."""
+    last_resort = "" if record.get("title") else record.get("venue") or record.get("doi") or ""
+    return {"text": last_resort} | {
+        name: value for name, value in record.items() if value not in (None, "", [])
+    }
 
 
 def issue_date(year: str, within_year: str) -> str:

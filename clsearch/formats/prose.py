@@ -1,7 +1,8 @@
 """The text of a file that is one document."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from clsearch.document import Span
 
@@ -11,6 +12,7 @@ CELL = "\t"
 SPACE = " "
 SMALLEST_VISIBLE_PT = 4.0
 
+_FULLEST_PAGE_CHARS = 4000
 _STRENGTH = ["", SPACE, CELL, LINE, PARAGRAPH]
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 _HAS_LIGATURE = re.compile("[ﬀ-ﬆ]")
@@ -80,3 +82,10 @@ class ProseWriter:
 def is_white(rgb: str) -> bool:
     """Whether a colour, as six hexadecimal digits, cannot be told from white paper."""
     return bool(re.fullmatch("(?:f[0-9a-f]){3}", rgb.lower().removeprefix("#")))
+
+
+def with_real_pages(prose: Prose, is_laid_out: bool) -> Prose:
+    """Without pages if only typed breaks are known and they cannot be all: no number beats a wrong one."""
+    lengths = [end - start for start, end in pairwise([*prose.page_starts, len(prose.text)])]
+    is_known = is_laid_out or (len(lengths) > 1 and max(lengths) <= _FULLEST_PAGE_CHARS)
+    return prose if is_known else replace(prose, page_starts=())
