@@ -1,9 +1,9 @@
 """The library's front door."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import tee
 from pathlib import Path
 from typing import Any
@@ -17,13 +17,18 @@ from clsearch.lexicon import Lexicon, load_encoder
 from clsearch.lexicon.models import DEFAULT_MODEL, model_name
 from clsearch.lexicon.space import Space
 from clsearch.progress import Progress, silent
+from clsearch.retrieval.grouping import group_of, leaders
 from clsearch.retrieval.hits import Hit, Method
 from clsearch.retrieval.ists import UNRELATED
-from clsearch.retrieval.searcher import Memory, Searcher
+from clsearch.retrieval.searcher import MOST_HITS, Memory, Searcher
+from clsearch.retrieval.steering import Steering
 from clsearch.retrieval.translation import Translator
-from clsearch.stores import Settings, View, open_store
+from clsearch.stores import Location, Query, Settings, View, lexicons, open_store
+from clsearch.text import Analysis
 
-_SPACE = "space"  # the blob that holds it
+Ranking = Callable[[Searcher, Iterable[Analysis], int, Filter], Iterable[dict[str, float]]]
+"""A method of one's own: for each query, the ids and scores of its best documents under a filter."""
+
 _SAME_MODEL = 0.98  # cosine between two encoders' vectors for the same words
 
 
@@ -41,14 +46,16 @@ class Info:
 class Index:
     """A collection of documents that can be searched across languages. One can serve many threads.
 
-    `store` is a folder and `name` an index in it; left out, they come from CLSEARCH_STORE and CLSEARCH_INDEX.
+    `store` is a folder, a cluster's URL or a client of one, and `name` an index in it; left out, they come
+    from CLSEARCH_STORE and CLSEARCH_INDEX.
+
     The first `add` makes the index, with `model` (LaBSE if none is named) and `default_language`, which is for
     texts whose words do not tell.
     """
 
     def __init__(
         self,
-        store: str | Path | None = None,
+        store: Location = None,
         name: str | None = None,
         *,
         model: str | Path | None = None,
@@ -60,7 +67,9 @@ class Index:
         self._model = model_name(model) if model else None
         self._default_language = default_language
         self._lock = threading.Lock()
-        self._lexicon: tuple[str, Lexicon] | None = None
+        self._lexicon: Lexicon | None = None
+        self._generation = ""
+        self._edition: object = None
         self._memory: Memory | None = None
 
     def add(self, documents: Iterable[Document | Problem], *, replace: bool = False) -> IndexReport:
@@ -68,12 +77,20 @@ class Index:
 
         An id that another source holds with other content is refused, unless `replace` is true.
         """
-        if not self.store.exists():
-            lexicon = Lexicon(self._model or DEFAULT_MODEL, progress=self.progress)
-            settings = Settings(lexicon.model, lexicon.space.dimension, self._default_language)
-            self.store.create(settings, {_SPACE: lexicon.space.to_bytes()})
+        self.create()
         with self.store.writing() as writer:
-            return indexing.add(writer, self.lexicon(writer), documents, replace, self.progress)
+            lexicon = self.lexicon(writer)
+            if lexicons.is_unfinished(writer):
+                indexing.rederive(writer, lexicon, None, self.progress)
+                lexicons.finish_teaching(writer)
+            return indexing.add(writer, lexicon, documents, replace, self.progress)
+
+    def create(self, default_model: str | None = None) -> None:
+        """Make the index, empty, unless it is there."""
+        if not self.store.exists():
+            lexicon = Lexicon(self._model or default_model or DEFAULT_MODEL, progress=self.progress)
+            settings = Settings(lexicon.model, lexicon.space.dimension, self._default_language)
+            self.store.create(settings, {lexicons.SPACE: lexicon.space.to_bytes()})
 
     def delete(self, ids: Iterable[str]) -> list[str]:
         """Remove documents, and return the ids of those that were there."""
@@ -112,25 +129,25 @@ class Index:
         query: str | Document,
         *,
         top: int = 10,
-        method: Method | str = Method.HYBRID,
+        method: Method | str | Ranking = Method.HYBRID,
         filter: Filter | None = None,
         group_by: str | None = None,
         min_score: float | None = None,
+        steering: Steering | None = None,
     ) -> list[Hit]:
         """The documents most like a text, best first, each with its evidence.
 
         A stored document, such as one from `get`, is not its own hit. Unrelated documents are left out when
         there is a related one; `min_score` sets a floor for `Hit.score` in place of that rule.
         """
-        document = Document("", query) if isinstance(query, str) else query
-        filter = filter or Filter()
         with self.searcher() as searcher:
-            stored = searcher.view.documents([document.id]).get(document.id) if document.id else None
-            if stored and (stored.source == document.source or stored.text == document.text):
-                filter = filter.without([document.id])
-            hits = searcher.search(document, top, Method.named(method), filter, group_by)
-        if min_score is not None:
-            return [hit for hit in hits if hit.score >= min_score]
+            document, analysis, filter = _prepared(searcher, query, filter, steering)
+            (ranking,) = _rankings(searcher, [analysis], top, method, filter, group_by)
+            hits = list(searcher.explain(document, analysis, ranking, filter))
+        if group_by:
+            hits = [replace(hit, group=group_of(hit.document, group_by)) for hit in hits]
+        if min_score is not None or callable(method):
+            return [hit for hit in hits if hit.score >= (min_score or 0)]
         return [hit for hit in hits if hit.ists >= UNRELATED] or hits
 
     def rank(
@@ -138,19 +155,35 @@ class Index:
         queries: Iterable[Document],
         *,
         top: int = 10,
-        method: Method | str = Method.HYBRID,
+        method: Method | str | Ranking = Method.HYBRID,
         filter: Filter | None = None,
         group_by: str | None = None,
     ) -> Iterator[tuple[Document, dict[str, float]]]:
         """Each query with the ids and scores of its best documents. Far faster than `search` in a loop."""
         with self.searcher() as searcher:
             queries, again = tee(queries)
-            rankings = searcher.rank(
-                map(searcher.analyse, again), top, Method.named(method), filter or Filter(), group_by
+            rankings = _rankings(
+                searcher, map(searcher.analyse, again), top, method, filter or Filter(), group_by
             )
             for done, (ranking, query) in enumerate(zip(rankings, queries, strict=True), 1):
                 self.progress("Searching", done, None)
                 yield query, ranking
+
+    def queries(
+        self,
+        query: str | Document,
+        *,
+        top: int = 10,
+        method: Method | str = Method.HYBRID,
+        filter: Filter | None = None,
+        steering: Steering | None = None,
+    ) -> list[Query]:
+        """The weighted terms and the vector that `search` would ask the store for."""
+        if (method := Method.named(method)) == Method.ESA:
+            raise ClsearchError("the queries of the method esa cannot be shown")
+        with self.searcher() as searcher:
+            _, analysis, filter = _prepared(searcher, query, filter, steering)
+            return searcher.requests(searcher.expand([analysis])[0], top, method, filter)
 
     @contextmanager
     def searcher(self) -> Iterator[Searcher]:
@@ -164,11 +197,14 @@ class Index:
     def lexicon(self, view: View) -> Lexicon:
         """The lexicon of an open index."""
         with self._lock:
-            if self._lexicon is None or self._lexicon[0] != view.generation:
-                space = Space.from_bytes(view.blob(_SPACE) or b"")
-                model = self._checked_model(view.settings.model, space)
-                self._lexicon = view.generation, Lexicon(model, space, self.progress)
-            return self._lexicon[1]
+            if self._lexicon is None or self._generation != view.generation:
+                edition = view.settings.model, view.blob(lexicons.SPACE) or b"", view.blob(lexicons.EDITION)
+                if self._lexicon is None or self._edition != edition:
+                    space = Space.from_bytes(edition[1])
+                    model = self._checked_model(view.settings.model, space)
+                    self._lexicon = Lexicon(model, space, self.progress, *lexicons.load_teaching(view))
+                self._generation, self._edition = view.generation, edition
+            return self._lexicon
 
     def _checked_model(self, recorded: str, space: Space) -> str:
         """The model to run. A folder may stand in for the recorded model if it gives the same vectors."""
@@ -184,3 +220,35 @@ class Index:
                 "leave out --model, or move the index to the new model with `clsearch reindex --model`"
             )
         return model
+
+
+def _prepared(
+    searcher: Searcher, query: str | Document, filter: Filter | None, steering: Steering | None
+) -> tuple[Document, Analysis, Filter]:
+    document, filter = Document("", query) if isinstance(query, str) else query, filter or Filter()
+    stored = searcher.view.documents([document.id]).get(document.id) if document.id else None
+    if stored and (stored.source == document.source or stored.text == document.text):
+        filter = filter.without([document.id])
+    return (steering or Steering()).apply(searcher, document, filter)
+
+
+def _rankings(
+    searcher: Searcher,
+    analyses: Iterable[Analysis],
+    top: int,
+    method: str | Ranking,
+    filter: Filter,
+    group_by: str | None,
+) -> Iterable[dict[str, float]]:
+    def rank(analyses: Iterable[Analysis], count: int) -> Iterable[dict[str, float]]:
+        if callable(method):
+            return method(searcher, analyses, count, filter)
+        return searcher.rank(analyses, count, Method.named(method), filter)
+
+    def grouped(analysis: Analysis, field: str) -> dict[str, float]:
+        return leaders(
+            searcher.view, lambda count: next(iter(rank([analysis], count))), field, top, MOST_HITS
+        )
+
+    searcher.check(top, filter, group_by)
+    return (grouped(analysis, group_by) for analysis in analyses) if group_by else rank(analyses, top)

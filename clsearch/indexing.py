@@ -1,8 +1,10 @@
 """Put a stream of documents into a store, in batches that each commit whole."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -12,12 +14,14 @@ from clsearch.lexicon import Lexicon, Terms
 from clsearch.progress import Progress
 from clsearch.stores import Entry, Writer
 from clsearch.stores.entry import passage_bags
-from clsearch.stores.protocol import Held
-from clsearch.text import Analysis, term_ids
+from clsearch.stores.protocol import Held, Rejected
+from clsearch.text import Analysis, lemma_of, term_ids
+from clsearch.text.terms import WORD_JOINER
 
 # A chunk is looked up and analysed together; a batch is held in memory and committed together.
 _CHUNK_DOCUMENTS, _CHUNK_CHARACTERS = 250, 500_000
 _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 20_000, 32_000_000
+_TERMS_AT_ONCE = 2_000
 
 
 @dataclass
@@ -47,26 +51,73 @@ def add(
     writer: Writer, lexicon: Lexicon, items: Iterable[Document | Problem], replace: bool, progress: Progress
 ) -> IndexReport:
     report = IndexReport()
-    seen = 0
+    admit = partial(_admit, replace=replace, report=report)
+    for rejected in _store(writer, lexicon, _chunks(items, report.problems), admit, progress):
+        report.problems += rejected.problems
+        report.added -= rejected.new
+        report.updated -= len(rejected.problems) - rejected.new
+    return report
+
+
+def _store(
+    writer: Writer,
+    lexicon: Lexicon,
+    chunks: Iterable[list[Document]],
+    admit: Callable[[Document, Held | None], bool] | None,
+    progress: Progress,
+) -> list[Rejected]:
+    """Returns the store's refusals. Without `admit` every document is stored, and a refusal is an error."""
+    refusals, seen = [], 0
     with ThreadPoolExecutor(1) as background:
         batch = _Batch(writer, lexicon, background)
         try:
-            for chunk in _chunks(items, report.problems):
-                held = writer.held([document.id for document in chunk])
+            for chunk in chain(chunks, [[]]):
+                held = writer.held([document.id for document in chunk]) if admit and chunk else {}
                 for document in chunk:
-                    before = batch.held(document.id) or held.get(document.id)
-                    if _admit(document, before, replace, report):
+                    if admit is None or admit(document, batch.held(document.id) or held.get(document.id)):
                         batch.add(document)
                 batch.describe_new_terms()
                 seen += len(chunk)
                 progress("Indexing documents", seen, None)
-                if batch.is_full():
-                    batch.commit(progress)
+                if batch.is_full() or not chunk:
+                    try:
+                        batch.commit(progress)
+                    except Rejected as rejected:
+                        if admit is None:
+                            raise
+                        refusals.append(rejected)
                     batch = _Batch(writer, lexicon, background)
-            batch.commit(progress)
         finally:
             background.shutdown(cancel_futures=True)
-    return report
+    return refusals
+
+
+def rederive(writer: Writer, lexicon: Lexicon, changed: set[str] | None, progress: Progress) -> int:
+    """Bring terms and documents in line with a new lexicon, and return the number of documents redone.
+
+    `changed` names the terms that may differ; None means all.
+    """
+    terms = [term for term in writer.vocabulary().terms if changed is None or term in changed]
+    described = [lexicon.describe([])]
+    for start in range(0, len(terms), _TERMS_AT_ONCE):
+        progress("Updating terms", start, len(terms))
+        described.append(lexicon.describe(terms[start : start + _TERMS_AT_ONCE]))
+    writer.set_terms(Terms.union(described))
+
+    # A phrase may be new to a document that holds its words.
+    words = {
+        key for term in changed or () if WORD_JOINER in term for key in lemma_of(term).split(WORD_JOINER)
+    }
+    ids = [
+        document.id
+        for document, analysis in writer.scan()
+        if changed is None
+        or not changed.isdisjoint(analysis.terms)
+        or (words and not words.isdisjoint(lemma_of(term).lower() for term in analysis.terms))
+    ]
+    chunks = (ids[start : start + _CHUNK_DOCUMENTS] for start in range(0, len(ids), _CHUNK_DOCUMENTS))
+    _store(writer, lexicon, (list(writer.documents(chunk).values()) for chunk in chunks), None, progress)
+    return len(ids)
 
 
 def _admit(document: Document, before: Held | None, replace: bool, report: IndexReport) -> bool:
@@ -151,8 +202,9 @@ class _Batch:
             return
         described = []
         for future in self._described:
+            if not future.done():
+                progress("Encoding new words", len(described) + 1, len(self._described))
             described.append(future.result())
-            progress("Encoding new words", len(described), len(self._described))
         terms = Terms.union([*self._stored, *described, self._lexicon.describe([])])
         entries = [make_entry(*each, terms, self._lexicon) for each in self._documents.values()]
         self._writer.put(entries, terms)

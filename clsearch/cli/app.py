@@ -8,7 +8,7 @@ from pkgutil import iter_modules
 
 import typer
 
-from clsearch.cli import delete, demo, evaluate, export, index, info, search
+from clsearch.cli import delete, demo, evaluate, export, index, info, lexicon, search
 from clsearch.cli.output import warn
 from clsearch.errors import ClsearchError
 
@@ -25,6 +25,7 @@ app.command()(search.search)
 app.command()(info.info)
 app.command()(export.export)
 app.command()(delete.delete)
+app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(evaluate.app, name="evaluate")
 for _module in iter_modules([str(Path(__file__).parent)]):
     if _module.name != "app" and (

@@ -1,5 +1,6 @@
 """`evaluate` has a subcommand for each job."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,9 @@ def search(
         typer.Option(metavar="PATH", help="Index this in a temporary store. Default: use --index."),
     ] = None,
     method: Annotated[list[Method] | None, typer.Option(help="Repeatable. Default: all.")] = None,
+    full: Annotated[
+        bool, typer.Option("--full", help="Also without phrases, and by source of term vectors.")
+    ] = False,
     as_json: JsonOption = False,
     store: StoreOption = None,
     name: IndexOption = None,
@@ -33,7 +37,7 @@ def search(
     """
     from tempfile import TemporaryDirectory
 
-    from clsearch.evaluation.search import evaluate_search
+    from clsearch.evaluation.search import LENGTHS, MEASURES, evaluate_search
     from clsearch.evaluation.trec import read_qrels
     from clsearch.formats import read
 
@@ -45,11 +49,20 @@ def search(
         if collection:
             problems += index.add(read(collection)).problems
         documents = [item for item in items if not isinstance(item, Problem)]
-        scores = evaluate_search(index, documents, judgements, method or list(Method))
+        systems = evaluate_search(index, documents, judgements, method or (), full=full)
     if as_json:
-        print_json({"methods": scores})
+        print_json({"systems": [asdict(system) for system in systems]})
     else:
+        names = ["method", "source", "phrases"]
+        rows = [[each.method, each.source, "yes" if each.phrases else "no"] for each in systems]
         print_table(
-            ["method", *next(iter(scores.values()))], ([name, *row.values()] for name, row in scores.items())
+            [*names, *MEASURES, "p"],
+            ([*row, *each.measures.values(), each.p] for row, each in zip(rows, systems, strict=True)),
+        )
+        print("\nMAP by the query's length in words")
+        lengths = [f"from {words}" for words in LENGTHS.values()]
+        print_table(
+            [*names, *lengths],
+            ([*row, *each.by_length.values()] for row, each in zip(rows, systems, strict=True)),
         )
     report(problems)

@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Iterator
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -23,36 +24,60 @@ from clsearch.filter import Filter
 from clsearch.retrieval.hits import Method
 
 if TYPE_CHECKING:
-    from clsearch.index import Index
+    from clsearch.index import Index, Ranking
+
+
+class ProfileName(StrEnum):
+    DOCUMENTS = "documents"
+    TUNED = "tuned"
+
+
+def _option(panel: str, name: str, metavar: str | None, description: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=description, rich_help_panel=panel)
 
 
 def search(
     file: Annotated[
         str | None, typer.Argument(metavar="[FILE]", help='The query; "-" is standard input.')
     ] = None,
-    text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="The query, typed out.")] = None,
-    id: Annotated[
-        str | None, typer.Option("--id", metavar="ID", help="A stored document as the query.")
-    ] = None,
+    text: Annotated[str | None, _option("Query", "--text", "TEXT", "The query, typed out.")] = None,
+    id: Annotated[str | None, _option("Query", "--id", "ID", "A stored document as the query.")] = None,
     queries: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Many queries, as records; gives a TREC run.")
+        str | None, _option("Query", "--queries", "FILE", "Many, as records; gives a TREC run.")
     ] = None,
-    run: Annotated[
-        Path | None, typer.Option(metavar="OUT", help="Where the run goes. Default: standard output.")
+    require: Annotated[
+        list[str] | None, _option("Query", "--require", "WORD", "Hits must hold it, or a translation.")
     ] = None,
-    top: Annotated[int, typer.Option(metavar="K", help="How many hits.")] = 10,
+    add: Annotated[
+        list[str] | None, _option("Query", "--add", "WORD", "Add a word or phrase to the query.")
+    ] = None,
+    drop: Annotated[
+        list[str] | None, _option("Query", "--drop", "WORD", "Leave a word of the query out.")
+    ] = None,
     method: Annotated[
-        Method, typer.Option(help="hybrid reranks keyword and vector hits by ISTS.")
+        Method, _option("Ranking", "--method", None, "hybrid reranks keyword and vector hits by ISTS.")
     ] = Method.HYBRID,
+    influence: Annotated[
+        bool, _option("Ranking", "--influence", None, "Find what the text should cite.")
+    ] = False,
+    profile: Annotated[
+        ProfileName, _option("Ranking", "--profile", None, "tuned: the weights that `tune` fitted.")
+    ] = ProfileName.DOCUMENTS,
+    top: Annotated[int, _option("Results", "--top", "K", "How many hits.")] = 10,
     group_by: Annotated[
-        str | None, typer.Option(metavar="FIELD", help="One hit for each value, such as a patent family.")
+        str | None,
+        _option("Results", "--group-by", "FIELD", "One hit for each value, such as a patent family."),
     ] = None,
     min_score: Annotated[
         float | None,
-        typer.Option(
-            metavar="X", help="The lowest score to show. Default: hide unrelated hits behind related ones."
-        ),
+        _option("Results", "--min-score", "X", "Default: hide unrelated hits when there are related ones."),
     ] = None,
+    run: Annotated[
+        Path | None, _option("Results", "--run", "OUT", "Where the run goes. Default: standard output.")
+    ] = None,
+    show_query: Annotated[
+        bool, _option("Results", "--show-query", None, "Print the search engine's requests instead.")
+    ] = False,
     as_json: JsonOption = False,
     lang: LangOption = None,
     before: BeforeOption = None,
@@ -68,36 +93,65 @@ def search(
 
     Example: clsearch search claim.txt --before 2015 --where 'cpc=F04*'
     """
-    from clsearch.cli.hits import print_hits
     from clsearch.formats import read, read_document
+    from clsearch.retrieval.steering import Steering
 
     if sum(given is not None for given in (file, text, id, queries)) != 1:
         raise ClsearchError("give one query: a FILE, --text, --id or --queries")
     if run and not queries:
         raise ClsearchError("--run goes with --queries")
-    filter = make_filter(lang, before, where)
+    if queries and (require or add or drop or show_query):
+        raise ClsearchError("--require, --add, --drop and --show-query go with one query, not with --queries")
+    filter, steering = make_filter(lang, before, where), Steering(require or (), add or (), drop or ())
     options = reading.read_options(field, encoding=encoding, format=format)
     problems: list[Problem] = []
     with showing_progress() as progress:
         index = open_index(store, name, model, progress)
+        ranking = (
+            _by_citations(index, method, influence) if influence or profile == ProfileName.TUNED else method
+        )
         if queries is not None:
             documents = _documents(read([queries], options), problems)
-            rankings = index.rank(documents, top=top, method=method, filter=filter, group_by=group_by)
+            rankings = index.rank(documents, top=top, method=ranking, filter=filter, group_by=group_by)
             _write_run(index, rankings, run, min_score or 0, filter)
             return report(problems)
         if file is not None:
             query, problems = read_document(file, options)
         else:
             query = Document("", text or "") if id is None else index.get(id)
+        if show_query:
+            return print_json(
+                {"requests": index.requests(query, top=top, method=method, filter=filter, steering=steering)}
+            )
         hits = index.search(
-            query, top=top, method=method, filter=filter, group_by=group_by, min_score=min_score
+            query,
+            top=top,
+            method=ranking,
+            filter=filter,
+            group_by=group_by,
+            min_score=min_score,
+            steering=steering,
         )
     if as_json:
         print_json({"hits": [hit.to_json() for hit in hits]})
     else:
+        from clsearch.cli.hits import print_hits
+
         print_hits(hits)
     _warn_of_dates([hit.id for hit in hits if hit.date_uncertain], filter)
     return report(problems)
+
+
+def _by_citations(index: "Index", method: Method, influence: bool) -> "Ranking":
+    from clsearch.influence import Ranker
+
+    if method != Method.HYBRID:
+        raise ClsearchError("--influence and --profile tuned go with the method hybrid")
+    with index.searcher() as searcher:
+        ranker = Ranker.load(searcher, influence, index.progress)
+    for note in ranker.notes:
+        warn(f"note: {note}")
+    return ranker.rank
 
 
 def _documents(items: Iterable[Document | Problem], problems: list[Problem]) -> Iterator[Document]:

@@ -14,12 +14,12 @@ _FAR_BEHIND = 0.3
 
 
 def requests(
-    expansion: Expansion, lexicon: Lexicon, method: Method, count: int, filter: Filter
+    expansion: Expansion, lexicon: Lexicon, method: Method, count: int, filter: Filter, phrases: bool = True
 ) -> list[Query]:
     """A keyword query for each indexed language, and one vector query."""
     queries: list[Query] = []
     if method != Method.VECTORS:
-        keywords = expansion.keywords().values()
+        keywords = expansion.keywords(phrases).values()
         queries += [TermQuery(weights, count, filter) for weights in keywords]
         if method == Method.HYBRID and len(expansion.analysis.tokens) < PASSAGE_TOKENS / 2:
             # Length normalisation would bury the one paragraph of a long document that answers a short query.

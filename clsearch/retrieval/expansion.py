@@ -58,11 +58,13 @@ class Expansion:
         weights /= weights[largest(weights, TOP_WORDS)].sum()
         return weights
 
-    def keywords(self) -> dict[str, dict[str, float]]:
+    def keywords(self, phrases: bool = True) -> dict[str, dict[str, float]]:
         """For each indexed language, the weighted terms and pairs of terms that stand for the query."""
         top = largest(self.weights, TOP_WORDS).tolist()
         languages = self.translations[0].targets or [self.analysis.lang]
-        expanded = {lang: self._words(top, lang) | self._phrases(lang) for lang in languages}
+        expanded = {
+            lang: self._words(top, lang) | (self._phrases(lang) if phrases else {}) for lang in languages
+        }
         return {
             lang: dict(nlargest(MOST_CLAUSES, weights.items(), key=lambda item: item[1]))
             for lang, weights in expanded.items()

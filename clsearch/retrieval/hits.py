@@ -14,6 +14,7 @@ class Method(StrEnum):
     """Keywords and vectors find the candidates, and ISTS ranks them."""
     KEYWORDS = "keywords"
     VECTORS = "vectors"
+    ESA = "esa"
 
     @classmethod
     def named(cls, name: str) -> "Method":

@@ -16,6 +16,9 @@ class Profile:
 
     weights: Mapping[str, float]
 
+    def without(self, name: str) -> "Profile":
+        return Profile({each: weight for each, weight in self.weights.items() if each != name})
+
     def score(self, measured: Mapping[str, Floats]) -> Floats:
         names = [name for name in self.weights if name in measured]
         return np.average(

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
-from clsearch.filter import Filter, facets
+from clsearch.filter import Filter
 from clsearch.lexicon import Lexicon
 from clsearch.retrieval import candidates
 from clsearch.retrieval.evidence import explain
@@ -18,14 +19,18 @@ from clsearch.retrieval.ists import DOCUMENTS, Profile, measure
 from clsearch.retrieval.links import Floats, Links, Texts
 from clsearch.retrieval.rarity import rarity, rates
 from clsearch.retrieval.translation import Translator
-from clsearch.stores import View
+from clsearch.stores import Query, View
 from clsearch.text import Analysis
+
+if TYPE_CHECKING:
+    from clsearch.retrieval.esa import Interpreter
 
 MOST_HITS = 10_000
 
 _RERANKED = 25  # candidates, at least
 _QUERIES_AT_ONCE = 100
 _CANDIDATES_AT_ONCE = 200
+_FETCHED_AT_ONCE = 4_000
 _REMEMBERED_TOKENS = 5_000_000  # about 200 MB of analyses
 
 
@@ -37,6 +42,7 @@ class Memory:
     translator: Translator
     analyses: dict[str, Analysis] = field(default_factory=dict)
     tokens: int = 0
+    interpreter: "Interpreter | None" = None
 
 
 @dataclass(frozen=True)
@@ -87,109 +93,46 @@ class Searcher:
         top: int,
         method: Method = Method.HYBRID,
         filter: Filter = Filter(),  # noqa: B008
-        group_by: str | None = None,
         profile: Profile = DOCUMENTS,
     ) -> Iterator[dict[str, float]]:
         """For each query, the ids and scores of its best documents, best first."""
-        self.check(top, filter, group_by)
+        self.check(top, filter)
         stream = iter(analyses)
         while batch := list(islice(stream, _QUERIES_AT_ONCE)):
-            expansions = self.expand(batch)
-            for query, ranking in zip(
-                expansions, self._rankings(expansions, top, method, filter, profile), strict=True
-            ):
-                if group_by:
-                    ranking = self._grouped(query, ranking, top, method, filter, profile, group_by)
-                yield dict(islice(ranking.items(), top))
+            if method == Method.ESA:
+                scored = (self._by_concepts(analysis, top, filter) for analysis in batch)
+            else:
+                scored = self._by_terms(self.expand(batch), top, method, filter, profile)
+            for scores in scored:
+                yield dict(sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:top])
 
-    def search(
-        self,
-        query: Document,
-        top: int,
-        method: Method,
-        filter: Filter,
-        group_by: str | None,
-        profile: Profile = DOCUMENTS,
-    ) -> list[Hit]:
-        analysis = self.analyse(query)
-        if not analysis.terms:
-            raise ClsearchError("the query has no words to search for")
-        (ranking,) = self.rank([analysis], top, method, filter, group_by, profile)
-        return self.explain(query, analysis, ranking, filter, group_by, profile)
+    def requests(
+        self, query: Expansion, top: int, method: Method, filter: Filter, profile: Profile = DOCUMENTS
+    ) -> list[Query]:
+        """What the first stage asks the store."""
+        if not query.translations:
+            return []
+        return candidates.requests(
+            query, self.lexicon, method, _depth(top, method), filter, "phrases" in profile.weights
+        )
 
     def explain(
-        self,
-        query: Document,
-        analysis: Analysis,
-        ranking: dict[str, float],
-        filter: Filter,
-        group_by: str | None,
-        profile: Profile,
-    ) -> list[Hit]:
+        self, query: Document, analysis: Analysis, ranking: dict[str, float], filter: Filter
+    ) -> Iterator[Hit]:
         documents = self.view.documents(ranking)
-        hits = []
         for ids, links, parts in self.parts(
             self.expand([analysis])[0], [id for id in ranking if id in documents]
         ):
-            for place, (id, ists) in enumerate(zip(ids, profile.score(parts).tolist(), strict=True)):
-                document = documents[id]
-                hits.append(
-                    Hit(
-                        document,
-                        score=ranking[id],
-                        lang=links.candidates.analyses[place].lang,
-                        ists=ists,
-                        parts={name: float(parts[name][place]) for name in profile.weights if name in parts},
-                        evidence=explain(links, place, query, document),
-                        date_uncertain=filter.is_uncertain(document),
-                        group=_group(document, group_by) if group_by else None,
-                    )
+            for place, (id, ists) in enumerate(zip(ids, DOCUMENTS.score(parts).tolist(), strict=True)):
+                yield Hit(
+                    documents[id],
+                    score=ranking[id],
+                    lang=links.candidates.analyses[place].lang,
+                    ists=ists,
+                    parts={name: float(parts[name][place]) for name in DOCUMENTS.weights if name in parts},
+                    evidence=explain(links, place, query, documents[id]),
+                    date_uncertain=filter.is_uncertain(documents[id]),
                 )
-        return hits
-
-    def _rankings(
-        self, queries: Sequence[Expansion], top: int, method: Method, filter: Filter, profile: Profile
-    ) -> Iterator[dict[str, float]]:
-        count = max(top, _RERANKED) if method == Method.HYBRID else top
-        plans = [
-            candidates.requests(query, self.lexicon, method, count, filter) if query.translations else []
-            for query in queries
-        ]
-        results = iter(self.view.search([request for plan in plans for request in plan]))
-        for query, plan in zip(queries, plans, strict=True):
-            scores = candidates.merge(plan, list(islice(results, len(plan))), count)
-            if method == Method.HYBRID:
-                measured = self.parts(query, list(scores))
-                scores = {
-                    id: score
-                    for ids, _, parts in measured
-                    for id, score in zip(ids, profile.score(parts).tolist(), strict=True)
-                }
-            yield dict(sorted(scores.items(), key=lambda item: (-item[1], item[0])))
-
-    def _grouped(
-        self,
-        query: Expansion,
-        ranking: dict[str, float],
-        top: int,
-        method: Method,
-        filter: Filter,
-        profile: Profile,
-        name: str,
-    ) -> dict[str, float]:
-        """The best document of each group. Looks deeper for as long as a few large groups fill the list."""
-        groups: dict[str, str | None] = {}
-        depth = top
-        while True:
-            documents = self.view.documents([id for id in ranking if id not in groups])
-            groups.update((id, _group(document, name)) for id, document in documents.items())
-            leaders: dict[str | tuple[str], str] = {}
-            for id in ranking:
-                leaders.setdefault(groups.get(id) or (id,), id)  # a document without the field stands alone
-            if len(leaders) >= top or len(ranking) < depth or depth == MOST_HITS:
-                return {id: ranking[id] for id in leaders.values()}
-            depth = min(4 * max(depth, _RERANKED), MOST_HITS)
-            (ranking,) = self._rankings([query], depth, method, filter, profile)
 
     def check(self, top: int, filter: Filter, group_by: str | None = None) -> None:
         if not 1 <= top <= MOST_HITS:
@@ -198,6 +141,39 @@ class Searcher:
             if not self.view.has_field(name):
                 raise ClsearchError(f"no document in the index has a field called {name!r}")
 
+    def _by_terms(
+        self, queries: Sequence[Expansion], top: int, method: Method, filter: Filter, profile: Profile
+    ) -> Iterator[dict[str, float]]:
+        plans = [self.requests(query, top, method, filter, profile) for query in queries]
+        results = iter(self.view.search([request for plan in plans for request in plan]))
+        found = [
+            candidates.merge(plan, list(islice(results, len(plan))), _depth(top, method)) for plan in plans
+        ]
+        if method != Method.HYBRID:
+            yield from found
+            return
+        self.analyses(
+            list({id: None for scores in found for id in scores})[:_FETCHED_AT_ONCE]
+        )  # one round trip
+        for query, scores in zip(queries, found, strict=True):
+            yield {
+                id: score
+                for ids, _, parts in self.parts(query, list(scores))
+                for id, score in zip(ids, profile.score(parts).tolist(), strict=True)
+            }
 
-def _group(document: Document, name: str) -> str | None:
-    return ", ".join(sorted(value for each, value in facets(document) if each == name)) or None
+    def _by_concepts(self, query: Analysis, top: int, filter: Filter) -> dict[str, float]:
+        from clsearch.retrieval.esa import BLOB, Interpreter
+
+        if self.memory.interpreter is None:
+            self.memory.interpreter = Interpreter(self.view.blob(BLOB))
+        interpreter = self.memory.interpreter
+        concepts = interpreter.interpret_query(query)
+        results = self.view.search(interpreter.requests(concepts, top, filter))
+        return interpreter.scores(
+            concepts, self.analyses([match.id for matches in results for match in matches])
+        )
+
+
+def _depth(top: int, method: Method) -> int:
+    return max(top, _RERANKED) if method == Method.HYBRID else top

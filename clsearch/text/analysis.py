@@ -1,7 +1,7 @@
 """The result of analysing a text: a few flat arrays, cheap to store and to compare."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
@@ -93,17 +93,22 @@ class Analysis:
 
     def between(self, first: int, last: int) -> Self:
         """The analysis of the tokens from `first` up to `last`. Offsets stay those of the whole text."""
-        kept, tokens = np.unique(self.tokens[first:last], return_inverse=True)
         edges = self.sentence_edges
-        return type(self)(
-            self.lang,
-            tuple(self.terms[place] for place in kept.tolist()),
-            self.ids[kept],
-            tokens.astype(np.int32),
-            self.starts[first:last],
-            self.ends[first:last],
-            self.flags[first:last],
-            self.sentences[(edges[1:] > first) & (edges[:-1] < last)],
+        return replace(
+            self.keeping(slice(first, last)),
+            sentences=self.sentences[(edges[1:] > first) & (edges[:-1] < last)],
+        )
+
+    def keeping(self, tokens: slice | NDArray[np.bool_]) -> Self:
+        kept, places = np.unique(self.tokens[tokens], return_inverse=True)
+        return replace(
+            self,
+            terms=tuple(self.terms[place] for place in kept.tolist()),
+            ids=self.ids[kept],
+            tokens=places.astype(np.int32),
+            starts=self.starts[tokens],
+            ends=self.ends[tokens],
+            flags=self.flags[tokens],
         )
 
     def to_bytes(self) -> bytes:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from clsearch.text.frequency import UNLISTED, has_word_list, zipf
 from clsearch.text.memo import Memo
-from clsearch.text.words import is_cyrillic, is_latin, normalise
+from clsearch.text.words import is_cyrillic, is_latin, normalise, split_words
 
 MAIN = ("en", "de", "ru")
 
@@ -47,7 +47,7 @@ _evidence = Memo(_weigh)
 
 def identify(forms: Sequence[str], edges: NDArray[np.intp], declared: str | None, default: str) -> list[str]:
     """The language of each paragraph, given the index of its first word and, last, the number of words."""
-    per_word = np.frombuffer(_evidence.join(forms), np.float32).reshape(-1, len(MAIN) + 2)
+    per_word = _weighed(forms)
     running = np.zeros((len(forms) + 1, per_word.shape[1]))
     np.cumsum(per_word, axis=0, out=running[1:])
     total, sums = running[-1].tolist(), np.diff(running[edges], axis=0).tolist()
@@ -67,6 +67,17 @@ def identify(forms: Sequence[str], edges: NDArray[np.intp], declared: str | None
             lang = None
         languages.append(lang or whole)
     return languages
+
+
+def language_of_text(text: str) -> str | None:
+    """The language of a text as a whole; None if its words do not tell."""
+    forms = split_words(text).forms
+    total = _weighed(forms).sum(axis=0).tolist()
+    return _foreign(forms, total, _FOREIGN_WORDS) or _leader(total, _TEXT_LEAD)
+
+
+def _weighed(forms: Sequence[str]) -> NDArray[np.float32]:
+    return np.frombuffer(_evidence.join(forms), np.float32).reshape(-1, len(MAIN) + 2)
 
 
 def _leader(evidence: list[float], lead: float) -> str | None:

@@ -113,6 +113,9 @@ class EmbeddedView:
         row = self._database.execute("SELECT content FROM blobs WHERE name = ?", [name]).fetchone()
         return bytes(row[0]) if row else None
 
+    def blob_names(self) -> list[str]:
+        return [name for (name,) in self._database.execute("SELECT name FROM blobs ORDER BY name")]
+
     def _select(self, columns: str, tables: str, ids: Iterable[str]) -> sqlite3.Cursor:
         return self._database.execute(f"SELECT id, {columns} FROM {tables} WHERE id {AMONG}", [several(ids)])
 
