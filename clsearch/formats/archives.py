@@ -59,7 +59,7 @@ def parse_xml(data: bytes) -> Element:
     except etree.XMLSyntaxError as error:
         if "depth" in str(error):
             raise limits.too_deep() from None
-        raise ClsearchError(f"its XML is damaged ({error.msg})") from None
+        raise ClsearchError(f"its XML is damaged ({' '.join(error.msg.split())})") from None
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise ClsearchError(

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.model import Entry, ParsingFailedBlock
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -19,7 +19,7 @@ logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # each faul
 
 
 def read_bibtex(source: Source) -> Iterator[Row | Problem]:
-    for block in bibtexparser.parse_string(source.read_text()).blocks:
+    for block in parse_string(source.read_text()).blocks:
         location = f"{source.name}:{(block.start_line or 0) + 1}"
         # An entry that only repeats a key or a field is whole.
         entry = block.ignore_error_block if isinstance(block, ParsingFailedBlock) else block

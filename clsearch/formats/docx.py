@@ -113,12 +113,10 @@ class _Reader:
             self._visit(note, {})
 
     def _row(self, row: Element, look: Look) -> None:
+        self._writer.next_row()
         outer, self._page_turned_in_row = self._page_turned_in_row, False
-        for at, cell in enumerate(
-            row.xpath("*[local-name()='tc'] | *[local-name()='sdt']/*/*[local-name()='tc']")
-        ):
-            if at:
-                self._writer.next_cell()
+        for cell in row.xpath("*[local-name()='tc'] | *[local-name()='sdt']/*/*[local-name()='tc']"):
+            self._writer.next_cell()
             self._visit(cell, look | self._look(cell.find("{*}tcPr")))
         self._page_turned_in_row = outer
 

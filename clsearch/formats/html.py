@@ -15,7 +15,8 @@ from clsearch.formats.values import as_language
 Style = dict[str, str]
 
 _NOT_TEXT = {"title", "script", "style", "template", "noscript", "del"}
-_BLOCKS = "p div h1 h2 h3 h4 h5 h6 ul ol dl table pre blockquote section article aside header footer nav main figure hr"
+_BLOCKS = """p div h1 h2 h3 h4 h5 h6 ul ol dl table pre blockquote hr
+    section article aside header footer nav main figure"""
 _GAPS = dict.fromkeys(_BLOCKS.split(), PARAGRAPH) | dict.fromkeys(
     ["br", "li", "dt", "dd", "caption", "option"], LINE
 )
@@ -78,7 +79,9 @@ def rendered(root: Element) -> Prose:
             raise limits.too_deep()
         look = inherited.under(_style(element, tag, rules)) if rules or element.attrib else inherited
         look = replace(look, preformatted=True) if tag == "pre" else look
-        if tag in ("td", "th") and element.getprevious() is not None:
+        if tag == "tr":
+            writer.next_row()
+        elif tag in ("td", "th"):
             writer.next_cell()
         gap = LINE if tag == "tr" else _GAPS.get(tag, "")
         writer.gap(gap)

@@ -75,7 +75,9 @@ class _Reader:
             return
         if tag == "soft-page-break" or (own.get("break-before") == "page" and not self._writer.at_page_start):
             self._writer.next_page()
-        if tag == "table-cell" and element.getprevious() is not None:
+        if tag == "table-row":
+            self._writer.next_row()
+        if tag == "table-cell":
             self._writer.next_cell()
         if tag == "section" and attribute(element, "display") == "none":
             own = own | {"display": "none"}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from clsearch.errors import ClsearchError
+from clsearch.extras import require
 from clsearch.formats.rows import Row
 from clsearch.formats.sources import Source
 
@@ -10,10 +11,7 @@ _BATCH_ROWS = 256
 
 
 def read_parquet(source: Source) -> Iterator[Row]:
-    try:
-        from pyarrow import ArrowException, parquet
-    except ImportError:
-        raise ClsearchError('reading Parquet needs pyarrow: pip install "clsearch[all]"') from None
+    pyarrow, parquet = require("pyarrow"), require("pyarrow.parquet")
     with source.open() as stream:
         try:
             file = parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
@@ -23,5 +21,5 @@ def read_parquet(source: Source) -> Iterator[Row]:
                     {name: cell for name, cell in cells.items() if cell is not None},
                     f"{source.name}:{number}",
                 )
-        except ArrowException as error:
+        except pyarrow.ArrowException as error:
             raise ClsearchError(f"it is damaged or encrypted ({error})") from None

@@ -22,6 +22,7 @@ from clsearch.formats.values import as_text
 
 _PDFIUM = Lock()  # it must never be entered by two threads at once
 _WORD = re.compile(r"[^\s\0\x02\ufffe]+[\x02\ufffe]?")
+_NO_LETTER = re.compile(r"[\x01-\x1f\ue000-\uf8ff\ufffd]")
 _LINE_END_HYPHENS = "\x02\ufffe"
 _STAMP_WORDS = 12
 """A scan may still carry this much real text: a page number, a library's stamp."""
@@ -49,12 +50,21 @@ def _pages(document: Any, unread: list[int]) -> Iterator[list[Line]]:
         try:
             with closing(document[index]) as page:
                 words = list(_Page(page).words())
-                if len(words) <= _STAMP_WORDS and _is_scan(page, has_words=bool(words)):
+                if _is_garbled(words):
+                    words = []
+                    unread.append(index + 1)
+                elif len(words) <= _STAMP_WORDS and _is_scan(page, has_words=bool(words)):
                     unread.append(index + 1)
         except pypdfium2.PdfiumError:
             words = []
             unread.append(index + 1)
         yield lines_of(words)
+
+
+def _is_garbled(words: list[Word]) -> bool:
+    """A font that does not say which letters it draws yields its glyph numbers."""
+    text = "".join(word.text for word in words)
+    return len(words) > _STAMP_WORDS and len(_NO_LETTER.findall(text)) > len(text) / 4
 
 
 def _is_scan(page: Any, *, has_words: bool) -> bool:

@@ -35,6 +35,7 @@ class ProseWriter:
         self._parts: list[str] = []
         self._length = 0
         self._gap = ""
+        self._row_start = 0
         self._pages_due = 0
         self._page_starts = [0]
         self._hidden: list[Span] = []
@@ -63,9 +64,14 @@ class ProseWriter:
         if _STRENGTH.index(gap) > _STRENGTH.index(self._gap):
             self._gap = gap
 
+    def next_row(self) -> None:
+        self.gap(LINE)
+        self._row_start = self._length
+
     def next_cell(self) -> None:
         """Keeps the cells of a row on one line, although each ends with a paragraph."""
-        self._gap = CELL
+        if self._length > self._row_start:
+            self._gap = CELL
 
     def next_page(self) -> None:
         self._pages_due += 1

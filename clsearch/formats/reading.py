@@ -127,13 +127,13 @@ def _records(source: Source, format_: Format) -> Records:
 def _prose(source: Source, format_: Format) -> Iterator[Document | Problem]:
     prose: Prose = format_.read(source)
     if not prose.text.removeprefix(BOM).strip():
-        scan = "it is a scan with no text; run text recognition (OCR) on it first"
+        scan = "it is a scan with no text, or its fonts name no letters; run text recognition (OCR) on it"
         raise ClsearchError(scan if prose.unread_pages else "it holds no text")
     document = _whole_file(source, prose)
     yield document
     if pages := prose.unread_pages:
         which = f"page {pages[0]} is" if len(pages) == 1 else f"pages {_ranges(pages)} are"
-        message = f"{which} scanned or damaged and went unread; run text recognition (OCR) on the file"
+        message = f"{which} scanned or garbled and went unread; run text recognition (OCR) on the file"
         yield Problem(source.name, message, document.id)
 
 

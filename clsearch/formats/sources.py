@@ -97,7 +97,7 @@ class Source:
             text = data.decode(self.encoding)
         except UnicodeError:
             raise ClsearchError(undecodable(self.encoding)) from None
-        if text.count("\0") > len(text) // 1000:
+        if text.count("\0") > max(len(text) // 100, 1):
             raise ClsearchError("it holds binary data, not text")
         return as_text(text)
 

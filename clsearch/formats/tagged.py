@@ -14,8 +14,8 @@ from clsearch.formats.values import as_doi, as_list, is_unicode
 Tags = dict[str, list[str]]
 """Each tag's lines, whether it was repeated or continued."""
 
-_RIS = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: (.*))?")
-_WEB_OF_SCIENCE = re.compile(r"([A-Z][A-Z0-9])(?: (.*))?")
+_RIS = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–—](?:\s(.*))?")
+_WEB_OF_SCIENCE = re.compile(r"([A-Z][A-Z0-9])(?:\s(.*))?")
 _AMINER = re.compile(r"#(index|year|conf|citation|arnetid|[*@otc%!]) ?(.*)")
 
 

@@ -26,7 +26,7 @@ class UniqueIds:
         self._seen.close()
 
     def admit(self, document: Document, *, is_given: bool) -> Iterator[Document | Problem]:
-        """The document, under a numbered id if its own is taken; nothing for an exact repeat of a given id."""
+        """It comes with a numbered id if its own is taken; nothing if it repeats a given id exactly."""
         key = hash((document.source, document.id))
         described = (document.lang, document.date, document.references, repr(document.metadata))
         content = hash((document.text, document.title, described))

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from datetime import date, datetime, time
 from functools import lru_cache
 from typing import Any
@@ -108,7 +109,7 @@ def dois_in(text: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def as_language(text: str) -> str | None:
     """The ISO 639 code for "EN", "de-AT", "rus" or "Deutsch"; of several, the first."""
-    word = re.split(r"[\W_]", text.strip().lower(), maxsplit=1)[0]
+    word = re.split(r"[\W_]", unicodedata.normalize("NFKC", text).strip().lower(), maxsplit=1)[0]
     if word in _LANGUAGE_CODES:
         return _LANGUAGE_CODES[word]
     if word in _LANGUAGE_NAMES:

@@ -41,7 +41,7 @@ def _sheets(workbook: CalamineWorkbook, source: Source, needs_text: bool) -> Ite
             )
     covers: list[Problem] = []
     for name in names:
-        sheet, where = workbook.get_sheet_by_name(name), f"{source.name}[{name}]"
+        sheet, where = workbook.get_sheet_by_name(name, load_merged_cells=False), f"{source.name}[{name}]"
         if sheet.start is None:
             continue
         lines = ((f"{where}:{at}", list(map(as_text, row))) for at, row in enumerate(sheet.iter_rows(), 1))
@@ -74,6 +74,6 @@ def _check_extent(archive: ZipFile) -> None:
             width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(last)))
             if width * rows > limits.SHEET_CELLS:
                 raise ClsearchError(
-                    f"a sheet reaches to {last.decode()}{rows}, over the limit of {limits.SHEET_CELLS:,} cells; "
-                    "delete stray cells, or save it as CSV"
+                    f"a sheet reaches to {last.decode()}{rows}, over the limit of "
+                    f"{limits.SHEET_CELLS:,} cells; delete stray cells, or save it as CSV"
                 )
