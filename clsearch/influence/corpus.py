@@ -1,0 +1,125 @@
+"""A whole index as matrices, read in one scan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from clsearch.document import Document
+from clsearch.errors import ClsearchError
+from clsearch.influence.citations import UNDATED, Audit, Citations
+from clsearch.influence.matrices import Floats, Matrix, Places, with_values
+from clsearch.influence.synsets import Codes, Keys, all_keys, count_matrix
+from clsearch.lexicon import Lexicon, Terms
+from clsearch.lexicon.vectors import Vectors
+from clsearch.progress import Progress, silent
+from clsearch.stores import View
+from clsearch.text import Analysis
+
+_PROGRESS_STEP = 1_000
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Rows are in the order of year and id, with the undated last, so every store gives the same results."""
+
+    documents: Sequence[Document]
+    """Without their texts."""
+    languages: Places
+    keys: Keys
+    """Sorted, and so phrases before words."""
+    counts: Matrix
+    """A column for each key."""
+    vectors: Vectors
+
+    @classmethod
+    def read(cls, view: View, lexicon: Lexicon, progress: Progress = silent) -> Self:
+        codes = Codes.of(view.vocabulary())
+        rows = []
+        for done, (document, analysis) in enumerate(view.scan(), 1):
+            vector = text_vector(analysis, codes.terms, lexicon)
+            rows.append((replace(document, text=""), analysis.lang, codes.bag(analysis), vector))
+            if done % _PROGRESS_STEP == 0:
+                progress("Reading documents", done, view.statistics.documents)
+        if not rows:
+            raise ClsearchError("the index holds no documents; add some with `clsearch index`")
+        rows.sort(key=lambda row: (row[0].year or UNDATED, row[0].id))
+        documents, languages, bags, vectors = zip(*rows, strict=True)
+        keys = all_keys(bags)
+        return cls(documents, np.array(languages), keys, count_matrix(bags, keys), np.stack(vectors))
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    def until(self, year: int | None) -> Self:
+        """What an index would hold that had been given nothing later. An undated document may be later."""
+        if year is None:
+            return self
+        size = self.size_in(year)
+        if not size:
+            raise ClsearchError(f"the index has no document dated {year} or earlier")
+        counts = self.counts[:size]
+        used = np.unique(counts.indices)
+        return type(self)(
+            self.documents[:size],
+            self.languages[:size],
+            self.keys[used],
+            counts[:, used],
+            self.vectors[:size],
+        )
+
+    def size_in(self, year: int) -> int:
+        """How many documents had appeared by the end of a year. They are the first rows."""
+        return int(np.searchsorted(self.years, min(year, UNDATED - 1), side="right"))
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [document.id for document in self.documents]
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {id: place for place, id in enumerate(self.ids)}
+
+    @cached_property
+    def years(self) -> Places:
+        return np.array([document.year or UNDATED for document in self.documents])
+
+    @cached_property
+    def calendar(self) -> list[int]:
+        """The years that have documents, in order."""
+        return np.unique(self.years[self.years != UNDATED]).tolist()
+
+    @cached_property
+    def holds(self) -> Matrix:
+        """1 where a document has a word or phrase."""
+        return with_values(self.counts, np.ones(self.counts.nnz))
+
+    @cached_property
+    def frequencies(self) -> Places:
+        """How many documents hold each key."""
+        return np.bincount(self.counts.indices, minlength=len(self.keys))
+
+    @cached_property
+    def citations(self) -> Citations:
+        return Citations.of(self.documents)
+
+    def audit(self) -> Audit:
+        return Audit.of(self.citations, self.years)
+
+    def cited_in(self, first: int, last: int) -> Floats:
+        """Each document's citations in a span of years. One made before it appeared counts in its own year."""
+        cited, years = self._dated_citations
+        return np.bincount(cited[(years >= first) & (years <= last)], minlength=len(self)).astype(np.float32)
+
+    @cached_property
+    def _dated_citations(self) -> tuple[Places, Places]:
+        citing, cited = self.citations.matrix.nonzero()
+        years = np.maximum(self.years[citing], self.years[cited])
+        return cited[years != UNDATED], years[years != UNDATED]
+
+
+def text_vector(analysis: Analysis, terms: Terms, lexicon: Lexicon) -> Vectors:
+    rows = terms.rows(analysis.ids)
+    return lexicon.text_vector(lexicon.text_weights(analysis.counts, terms.zipf[rows]), terms.vectors[rows])

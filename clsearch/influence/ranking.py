@@ -1,0 +1,97 @@
+"""Search by the citation profile of ISTS, alone or with the citation graph."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from clsearch.filter import Filter
+from clsearch.influence import lda
+from clsearch.influence.comparison import SHORTLIST, Comparison, compare
+from clsearch.influence.corpus import Corpus
+from clsearch.influence.extended import Measure
+from clsearch.influence.matrices import Floats
+from clsearch.influence.profile import CITATIONS, CitationProfile
+from clsearch.influence.recommendation import Recommender
+from clsearch.lexicon import Lexicon
+from clsearch.lexicon.vectors import largest
+from clsearch.progress import Progress, silent
+from clsearch.retrieval.searcher import Searcher
+from clsearch.stores import View
+from clsearch.text import Analysis
+
+# An index makes a new lexicon for each generation, so an entry lives as long as it is true.
+_loaded: WeakKeyDictionary[Lexicon, tuple[tuple[str, bytes | None], Recommender]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    recommender: Recommender
+    profile: CitationProfile
+    influence: bool
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def load(cls, searcher: Searcher, influence: bool, progress: Progress = silent) -> Self:
+        """Reads the whole index, once for each generation. With `influence`, ranks what a text should cite."""
+        view = searcher.view
+        state = view.generation, view.blob(lda.BLOB)
+        known, recommender = _loaded.get(searcher.lexicon, (None, None))
+        if recommender is None or known != state:
+            corpus = Corpus.read(view, searcher.lexicon, progress)
+            recommender = Recommender(Measure(corpus, lda.TopicModel.stored(view)))
+            _loaded[searcher.lexicon] = state, recommender
+        tuned = CitationProfile.stored(view)
+        notes = tuned.notes(view) if tuned else []
+        if not tuned and not influence:
+            notes.append(
+                "this index has not been tuned, so the default weights are used; run `clsearch tune`"
+            )
+        if influence and not recommender.measure.corpus.citations.matrix.nnz:
+            notes.append("no indexed document cites another, so only similarity and age count")
+        return cls(recommender, tuned or CITATIONS, influence, tuple(notes))
+
+    def rank(
+        self, searcher: Searcher, analyses: Iterable[Analysis], top: int, filter: Filter
+    ) -> Iterator[dict[str, float]]:
+        """For each query, the ids and scores of its best documents, best first."""
+        searcher.check(top, filter)
+        measure = self.recommender.measure
+        admitted = _admitted(measure.corpus, filter, searcher.view)
+        for comparison in compare(searcher, measure, analyses):
+            if comparison is None:
+                yield {}
+                continue
+            if self.influence:
+                scores = self._should_cite(comparison, filter) * admitted
+            else:
+                places, parts = comparison.shortlist(self.profile, admitted, top + SHORTLIST // 2)
+                scores = np.zeros(len(admitted))
+                scores[places] = self.profile.score(parts)
+            best = [(measure.corpus.ids[place], float(scores[place])) for place in largest(scores, top)]
+            yield dict(sorted((hit for hit in best if hit[1] > 0), key=lambda hit: (-hit[1], hit[0])))
+
+    def _should_cite(self, comparison: Comparison, filter: Filter) -> Floats:
+        """Documents outside the filter still vote. An excluded one does not: it may be the query itself."""
+        corpus = self.recommender.measure.corpus
+        voting = np.ones(len(corpus), bool)
+        voting[[corpus.places[id] for id in filter.exclude if id in corpus.places]] = False
+        ists = self.profile.score(comparison.cosines) * voting
+        places, parts = comparison.shortlist(self.profile, voting)
+        if len(places):
+            whole = self.profile.score(parts)
+            ists *= whole.sum() / ists[places].sum()  # the rest, on the scale of the shortlist
+            ists[places] = whole
+        before = int(filter.before[:4]) if filter.before else None
+        return self.recommender.scores(ists, comparison.cosines["terms"] * voting, before)
+
+
+def _admitted(corpus: Corpus, filter: Filter, view: View) -> Floats:
+    if filter.terms:
+        passing = {
+            each.id for each, analysis in view.scan() if filter.admits(each, analysis.lang, analysis.terms)
+        }
+        return np.array([id in passing for id in corpus.ids])
+    return np.array(list(map(filter.admits, corpus.documents, corpus.languages.tolist())))
