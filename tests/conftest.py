@@ -13,6 +13,8 @@ from hypothesis import settings
 from clsearch import Index, read
 from clsearch.cli.demo import SAMPLE
 
+NO_SERVER = "CLSEARCH_TEST_URL names no server; try `scripts/server.py run opensearch-3.5.0 -- pytest`"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -26,9 +28,35 @@ def _away_from_the_users_indexes(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="session", params=["embedded"])
+def pytest_addoption(parser):
+    parser.addoption(
+        "--engine", action="store_true", help="run only the tests that need a server; none may skip"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--engine"):
+        return
+    if not os.environ.get("CLSEARCH_TEST_URL"):
+        raise pytest.UsageError(f"--engine: {NO_SERVER}")
+    items[:] = [item for item in items if item.get_closest_marker("engine") or "cluster" in item.fixturenames]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "engine: runs on a real Elasticsearch or OpenSearch")
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """The URL of a server for tests to fill. It never comes from a variable that a user may have set."""
+    return os.environ.get("CLSEARCH_TEST_URL") or pytest.skip(NO_SERVER)
+
+
+@pytest.fixture(scope="session", params=["embedded", pytest.param("cluster", marks=pytest.mark.engine)])
 def store(request, tmp_path_factory):
     """Each kind of store in turn, as `Index` and `--store` take it."""
+    if request.param == "cluster":
+        return request.getfixturevalue("cluster")
     return str(tmp_path_factory.mktemp("store"))
 
 

@@ -4,14 +4,23 @@ from typing import Annotated
 import typer
 
 from clsearch.cli import reading
-from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
+from clsearch.cli.options import (
+    IndexOption,
+    JsonOption,
+    ModelOption,
+    ReplicasOption,
+    ShardsOption,
+    StoreOption,
+    open_index,
+)
 from clsearch.cli.output import print_json, report, showing_progress
+from clsearch.errors import ClsearchError
 
 
 def index(
     paths: Annotated[
-        list[str], typer.Argument(metavar="PATH...", help='Files or folders; "-" is standard input.')
-    ],
+        list[str] | None, typer.Argument(metavar="PATH...", help='Files or folders; "-" is standard input.')
+    ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Overwrite an id that another source holds.")
     ] = False,
@@ -19,6 +28,28 @@ def index(
         str,
         typer.Option(metavar="CODE", help="For a new index: the language of texts whose words do not tell."),
     ] = "en",
+    from_index: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Mirror this index of the cluster, which is only read. --field names its fields.",
+            rich_help_panel="Cluster",
+        ),
+    ] = None,
+    from_store: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="The cluster of --from-index, if not --store.", rich_help_panel="Cluster"
+        ),
+    ] = None,
+    pending: Annotated[
+        bool,
+        typer.Option(
+            "--pending", help="Analyse what other programs wrote to this index.", rich_help_panel="Cluster"
+        ),
+    ] = False,
+    shards: ShardsOption = None,
+    replicas: ReplicasOption = None,
     as_json: JsonOption = False,
     store: StoreOption = None,
     name: IndexOption = None,
@@ -35,7 +66,10 @@ def index(
 
     Example: clsearch index patents.jsonl papers/
     """
+    if [bool(paths), bool(from_index), pending].count(True) != 1 or (from_store and not from_index):
+        raise ClsearchError("give one of these: files or folders, --from-index NAME, or --pending")
     from clsearch.formats import read
+    from clsearch.stores import open_store
 
     options = reading.read_options(
         field,
@@ -47,12 +81,21 @@ def index(
         sheet=sheet,
     )
     with showing_progress() as progress:
-        result = open_index(store, name, model, progress, default_language).add(
-            read(paths, options), replace=replace
-        )
+        opened = open_store(store, name, shards=shards, replicas=replicas)
+        target = open_index(opened, name, model, progress, default_language)
+        if paths:
+            result = target.add(read(paths, options), replace=replace)
+        else:
+            from clsearch.adoption import adopt, index_pending
+
+            if from_index:
+                result = adopt(target, from_index, options, cluster=from_store, overwrite=replace)
+            else:
+                result = index_pending(target, options, overwrite=replace)
     if as_json:
         print_json(asdict(result))
     else:
         failed = f", {len(result.problems):,} with problems" if result.problems else ""
-        print(f"{result.added:,} added, {result.updated:,} updated, {result.unchanged:,} unchanged{failed}")
+        counts = (f"{count:,} {what}" for what, count in vars(result).items() if isinstance(count, int))
+        print(", ".join(counts) + failed)
     report(result.problems)

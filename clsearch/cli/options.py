@@ -11,14 +11,15 @@ from clsearch.progress import Progress, silent
 
 if TYPE_CHECKING:
     from clsearch.index import Index
+    from clsearch.stores import Location
 
 StoreOption = Annotated[
     str | None,
     typer.Option(
         "--store",
-        metavar="FOLDER",
+        metavar="FOLDER|URL",
         envvar="CLSEARCH_STORE",
-        help="Where indexes are kept. Default: your data folder.",
+        help="A folder, or the URL of Elasticsearch or OpenSearch. Default: your data folder.",
         rich_help_panel="Index",
     ),
 ]
@@ -40,6 +41,26 @@ ModelOption = Annotated[
         envvar="CLSEARCH_MODEL",
         help="labse, minilm, a Hugging Face name or a folder. Default: the index's own, or labse.",
         rich_help_panel="Index",
+    ),
+]
+ShardsOption = Annotated[
+    int | None,
+    typer.Option(
+        "--shards",
+        metavar="N",
+        min=1,
+        help="For an index that is built on a cluster.",
+        rich_help_panel="Cluster",
+    ),
+]
+ReplicasOption = Annotated[
+    int | None,
+    typer.Option(
+        "--replicas",
+        metavar="N",
+        min=0,
+        help="For an index that is built on a cluster. Default: one, if there is a node for it.",
+        rich_help_panel="Cluster",
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -73,7 +94,7 @@ WhereOption = Annotated[
 
 
 def open_index(
-    store: str | None,
+    store: "Location",
     name: str | None,
     model: str | None = None,
     progress: Progress = silent,

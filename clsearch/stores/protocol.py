@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -166,6 +166,7 @@ class Writer(View, Protocol):
         """Keep something with the index, such as a fitted model; None removes it."""
 
 
+@runtime_checkable
 class Store(Protocol):
     @property
     def location(self) -> str:

@@ -1,0 +1,104 @@
+"""Build an index anew beside the old one, and put it in its place at one moment."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from clsearch.document import Document
+from clsearch.errors import ClsearchError
+from clsearch.index import Index
+from clsearch.lexicon.models import model_name
+from clsearch.progress import Progress
+from clsearch.stores import Store, View
+from clsearch.stores.lexicons import SPACE
+from clsearch.stores.protocol import FORMAT
+
+_TIED_TO_MODEL = "vectors/"
+_AT_ONCE = 5_000  # documents
+
+
+@dataclass(frozen=True)
+class ReindexReport:
+    store: str
+    documents: int
+    model: str
+    dropped: list[str]
+    """What was fitted to the old model's vectors, and has to be made again."""
+
+
+def reindex(
+    index: Index, *, model: str | Path | None = None, to: Store | None = None, overwrite: bool = False
+) -> ReindexReport:
+    """Analyses and encodes every document again, with `model` or the index's own, in the current format.
+
+    With `to`, from `open_store`, the result goes there and the index is left as it is. Searches go on
+    meanwhile, and after a failure nothing has changed.
+    """
+    source, target = index.store, to or index.store
+    with source.reading() as view:
+        settings = view.settings
+    if target.location != source.location and target.exists() and not overwrite:
+        raise ClsearchError(f"there is an index at {target.location}; give --replace to overwrite it")
+    name = model_name(model) if model else settings.model
+    is_new_model = bool(model) and (name != settings.model or Path(name).is_absolute())  # a folder can change
+
+    with target.replacing() as replacement:
+        draft, blobs = replacement.draft, _blobs(source)
+        dropped = [each for each in blobs if is_new_model and each.startswith(_TIED_TO_MODEL)]
+        if is_new_model:
+            Index(draft, model=name, default_language=settings.default_language, progress=index.progress).create()
+            with draft.writing() as writer:
+                for each in blobs.keys() - {SPACE, *dropped}:
+                    writer.set_blob(each, blobs[each])
+        else:
+            draft.create(replace(settings, format=FORMAT), blobs)
+        ids = _copy(source, draft, set(), index.progress)
+        if replacement.freeze():
+            if _blobs(source) != blobs:
+                raise ClsearchError(
+                    f"the lexicon or models of {source.location} changed meanwhile; run it again"
+                )
+            ids = _copy(source, draft, ids, index.progress)
+        _copy_pending(source, draft)
+    return ReindexReport(target.location, len(ids), name, dropped)
+
+
+def _blobs(store: Store) -> dict[str, bytes]:
+    with store.reading() as view:
+        return {name: content for name in view.blob_names() if (content := view.blob(name)) is not None}
+
+
+def _copy(source: Store, draft: Store, copied: set[str], progress: Progress) -> set[str]:
+    """Makes the draft hold what the source does, and returns the ids. A second time it only does the changes."""
+    ids: list[str] = []
+
+    def documents(view: View) -> Iterator[Document]:
+        for document, _ in view.scan():
+            ids.append(document.id)
+            yield document
+
+    with source.reading() as view:
+        if problems := Index(draft, progress=progress).add(documents(view), replace=True).problems:
+            more = f", and {len(problems) - 1:,} more" if len(problems) > 1 else ""
+            raise ClsearchError(
+                f"nothing has changed, because a document cannot be copied: {problems[0]}{more}"
+            )
+        with draft.writing() as writer:
+            if gone := copied.difference(ids):
+                writer.delete(gone)
+            for start in range(0, len(ids), _AT_ONCE):
+                some = ids[start : start + _AT_ONCE]
+                stale = writer.derived(some) if copied else {}
+                values = {
+                    id: dict.fromkeys(stale.get(id, ())) | new for id, new in view.derived(some).items()
+                }
+                writer.set_derived({id: each for id, each in values.items() if each})
+    return set(ids)
+
+
+def _copy_pending(source: Store, draft: Store) -> None:
+    from clsearch.stores.cluster import ClusterStore
+
+    if isinstance(source, ClusterStore) and isinstance(draft, ClusterStore):
+        with source.reading() as view, draft.writing() as writer:
+            writer.add_pending(view.pending())
