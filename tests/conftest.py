@@ -30,7 +30,7 @@ def _away_from_the_users_indexes(tmp_path_factory):
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--engine", action="store_true", help="run only the tests that need a server; none may skip"
+        "--engine", action="store_true", help="run only the tests that need a server, which must be there"
     )
 
 
