@@ -1,5 +1,6 @@
 """A whole index as matrices, read in one scan."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from clsearch.stores import View
 from clsearch.text import Analysis
 
 _PROGRESS_STEP = 1_000
+_TOPICAL = 1.0  # how often a term must be repeated, against the average word
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +94,11 @@ class Corpus:
         return np.unique(self.years[self.years != UNDATED]).tolist()
 
     @cached_property
+    def tongues(self) -> list[str]:
+        """The languages of the documents, commonest first."""
+        return [lang for lang, _ in Counter(self.languages.tolist()).most_common()]
+
+    @cached_property
     def holds(self) -> Matrix:
         """1 where a document has a word or phrase."""
         return with_values(self.counts, np.ones(self.counts.nnz))
@@ -102,6 +109,14 @@ class Corpus:
         return np.bincount(self.counts.indices, minlength=len(self.keys))
 
     @cached_property
+    def topical(self) -> Floats:
+        """Which keys name a subject. A text repeats those or has them in its title, unlike "despite"."""
+        repeats = np.bincount(self.counts.indices, self.counts.data > 1, len(self.keys))
+        words = self.keys > 0
+        usual = repeats[words].sum() / max(self.frequencies[words].sum(), 1)
+        return repeats + 1 > _TOPICAL * usual * self.frequencies
+
+    @cached_property
     def citations(self) -> Citations:
         return Citations.of(self.documents)
 
@@ -109,7 +124,7 @@ class Corpus:
         return Audit.of(self.citations, self.years)
 
     def cited_in(self, first: int, last: int) -> Floats:
-        """Each document's citations in a span of years. One made before it appeared counts in its own year."""
+        """Each document's citations in a span of years. None counts before the document appeared."""
         cited, years = self._dated_citations
         return np.bincount(cited[(years >= first) & (years <= last)], minlength=len(self)).astype(np.float32)
 

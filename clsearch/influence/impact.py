@@ -40,10 +40,10 @@ class Impact:
 
 
 def ift(corpus: Corpus, year: int, holds: Matrix) -> Impact:
-    """Citations in a year to a term's documents of the two years before. `holds` has a column for each term."""
+    """A year's citations to a term's documents of the two years before. `holds` has a column a term."""
     return Impact.of(holds, corpus.cited_in(year, year), (corpus.years >= year - 2) & (corpus.years < year))
 
 
 def iftm(corpus: Corpus, year: int, holds: Matrix) -> Impact:
-    """The modified IFT: a year's citations, averaged over the last three, to all the term's documents so far."""
+    """The modified IFT: citations a year, over the last three, to all of a term's documents so far."""
     return Impact.of(holds, corpus.cited_in(year - 2, year) / 3, corpus.years <= year)

@@ -11,12 +11,12 @@ from clsearch.errors import ClsearchError
 from clsearch.extras import require
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.matrices import Floats, Matrix, Places, cell_rows, with_values
+from clsearch.influence.stamps import TOPIC_MODEL
 from clsearch.influence.synsets import Keys, locate
 from clsearch.lexicon.vectors import largest
 from clsearch.progress import Progress, silent
 from clsearch.stores import View
 
-BLOB = "vectors/topics"
 MOST_TOPICS = 200
 
 _USUAL_TOPICS = 20  # at most, unless more are asked for
@@ -61,7 +61,7 @@ class TopicModel:
     @classmethod
     def stored(cls, view: View, as_of: int | None = None) -> Self | None:
         """The index's model, unless it has seen anything later than `as_of`."""
-        if not (packed := view.blob(BLOB)):
+        if not (packed := view.blob(TOPIC_MODEL)):
             return None
         arrays = safetensors.numpy.load(packed)
         model = cls(arrays["keys"], arrays["weights"], int(arrays["last_year"][0]))
@@ -90,7 +90,9 @@ class TooLittle(ClsearchError):
 def _vocabulary(corpus: Corpus) -> Places:
     frequencies = corpus.frequencies
     least, most = 2 if len(corpus) < 500 else 5, max(_COMMONEST * len(corpus), min(len(corpus) / 2, 50), 2)
-    columns = np.flatnonzero((corpus.keys > 0) & (frequencies >= least) & (frequencies <= most))
+    columns = np.flatnonzero(
+        (corpus.keys > 0) & corpus.topical & (frequencies >= least) & (frequencies <= most)
+    )
     return np.sort(columns[largest(frequencies[columns], _VOCABULARY)])
 
 

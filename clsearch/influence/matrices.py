@@ -1,6 +1,6 @@
 """Small operations on sparse matrices whose rows are documents."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from scipy import sparse
 
 Floats = NDArray[Any]
 Places = NDArray[Any]
-Matrix = sparse.csr_array
+Matrix: TypeAlias = sparse.csr_array
 
 
 def graph(sources: Places, targets: Places, size: int, weights: Floats | None = None) -> Matrix:

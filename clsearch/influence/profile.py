@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 from clsearch.influence.matrices import Floats
+from clsearch.influence.stamps import PROFILE
 from clsearch.retrieval.ists import Profile
 from clsearch.stores import View
-
-BLOB = "vectors/profile"
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class CitationProfile(Profile):
     @classmethod
     def stored(cls, view: View, as_of: int | None = None) -> Self | None:
         """The index's profile, unless it has seen anything later than `as_of`."""
-        if not (packed := view.blob(BLOB)):
+        if not (packed := view.blob(PROFILE)):
             return None
         fields = json.loads(packed)
         return cls(**fields) if as_of is None or fields["last_year"] <= as_of else None
@@ -52,6 +51,6 @@ CITATIONS = CitationProfile(
         "subject": 0.07,
         "topics": 0.01,
     },
-    lower=0.15,
+    lower=0.2,
     upper=0.9,
 )

@@ -8,13 +8,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from clsearch.filter import Filter
-from clsearch.influence import lda
 from clsearch.influence.comparison import SHORTLIST, Comparison, compare
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.extended import Measure
+from clsearch.influence.lda import TopicModel
 from clsearch.influence.matrices import Floats
 from clsearch.influence.profile import CITATIONS, CitationProfile
 from clsearch.influence.recommendation import Recommender
+from clsearch.influence.stamps import TOPIC_MODEL
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.vectors import largest
 from clsearch.progress import Progress, silent
@@ -35,13 +36,13 @@ class Ranker:
 
     @classmethod
     def load(cls, searcher: Searcher, influence: bool, progress: Progress = silent) -> Self:
-        """Reads the whole index, once for each generation. With `influence`, ranks what a text should cite."""
+        """Reads the whole index, once a generation. With `influence`, it ranks what a text should cite."""
         view = searcher.view
-        state = view.generation, view.blob(lda.BLOB)
+        state = view.generation, view.blob(TOPIC_MODEL)
         known, recommender = _loaded.get(searcher.lexicon, (None, None))
         if recommender is None or known != state:
             corpus = Corpus.read(view, searcher.lexicon, progress)
-            recommender = Recommender(Measure(corpus, lda.TopicModel.stored(view)))
+            recommender = Recommender(Measure(corpus, TopicModel.stored(view)))
             _loaded[searcher.lexicon] = state, recommender
         tuned = CitationProfile.stored(view)
         notes = tuned.notes(view) if tuned else []

@@ -30,7 +30,7 @@ class Recommender:
     measure: Measure
 
     def scores(self, ists: Floats, terms: Floats, before: int | None) -> Floats:
-        """From 0 to 1 for every document, from its ISTS and its `terms` part. `before` is the query's year."""
+        """From 0 to 1 for every document, by its ISTS and its `terms` part. `before` dates the query."""
         citing = self.measure.corpus.citations.matrix
         references, citers = ((side @ terms + terms) / lengths for side, lengths in self._surroundings)
         lags = self._ages(before) / self._lag

@@ -1,4 +1,4 @@
-"""Texts as counts of synsets and of phrases made of two synsets, so that a column means one thing in any language."""
+"""Texts as counts of synsets and of phrases of two, so that a column means one thing in any language."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,0 +1,158 @@
+"""What was known of each document at the end of a year: the regressors of the forecast."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clsearch.influence.extended import Measure
+from clsearch.influence.impact import ift, iftm
+from clsearch.influence.matrices import Floats, Matrix, cell_rows, with_values
+from clsearch.influence.pagerank import pagerank
+
+_MEMORY = 3  # years; an older document says less about what is cited now
+
+
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """Rows are the documents of `year` and before."""
+
+    measure: Measure
+    neighbours: Matrix
+    """The similarity of each document to the nearest of its own year and earlier."""
+    links: Matrix
+    """Implicit links."""
+    year: int
+
+    def table(self) -> Floats:
+        return np.column_stack(
+            [*self._own(), *self._terms(), *self._similar(), *self._references(), *self._peers()]
+        )
+
+    @cached_property
+    def ages(self) -> Floats:
+        return self.year - self.measure.corpus.years[: self._size]
+
+    def _own(self) -> list[Floats]:
+        citing, new = self._citing, self.ages == 0
+        corpus = self.measure.corpus
+        counts = [
+            self._cited(0),
+            self._cited(1),
+            self._cited(2),
+            citing.sum(axis=0),
+            citing.T @ (10 * new / (citing.sum(axis=1) + 3)),  # a place in a short list is worth more
+            citing.T @ (self._cited(0) * new),
+            self._ranks,
+            pagerank(self._known(self.links)) * self._size,
+            self.ages,
+            (corpus.counts @ (corpus.keys > 0))[: self._size],
+            [_part_of_year(document.date or "") for document in corpus.documents[: self._size]],
+        ]
+        return [np.log1p(each) for each in counts]
+
+    def _terms(self) -> list[Floats]:
+        """Means over a document's terms, by their weights in it."""
+        corpus = self.measure.corpus
+        terms = self.measure.documents.terms[: self._size]
+        weights, holds = with_values(terms, terms.data**2), corpus.holds[: self._size]
+        recent = self.ages <= 1
+        frequencies = holds.sum(axis=0)
+        growth = (holds.T @ recent / recent.mean() + 2) / (frequencies + 2)
+        # How the other documents of each term do. IFT cannot tell that for a term of this very year.
+        rows, credit = cell_rows(weights), self._excess * self._youth
+        others = ((holds.T @ credit)[weights.indices] - credit[rows]) / (
+            (holds.T @ self._youth)[weights.indices] - self._youth[rows] + 3
+        )
+        return [
+            weights @ np.log(ift(corpus, self.year, corpus.holds).relative),
+            weights @ np.log(iftm(corpus, self.year, corpus.holds).relative),
+            weights @ np.log(growth),
+            np.bincount(rows, weights.data * others, self._size),
+        ]
+
+    def _similar(self) -> list[Floats]:
+        near = self._known(self.neighbours)
+        near = with_values(near, near.data**2)
+        return [
+            _mean(near, self._excess, self._youth),
+            _mean(near, np.log1p(self._cited(0))),
+            _mean(near, np.log1p(self.ages), prior=0.01),
+            _mean(near, np.log1p(self._citing.sum(axis=1)), self._youth),
+            np.sqrt(near.sum(axis=1)),
+        ]
+
+    def _references(self) -> list[Floats]:
+        citing, ages, now = self._citing, self.ages, self._cited(0)
+        new = ages == 0
+        # References to its own year, and through them to more, show that a document came late in that year.
+        counted = [
+            np.ones(self._size),
+            new,
+            ages == 1,
+            (ages >= 2) & (ages <= 4),
+            now,
+            now * new,
+            new * (citing @ new),
+        ]
+        return [
+            *(np.log1p(citing @ each) for each in counted),
+            _mean(citing, np.log1p(now), prior=0.1),
+            _mean(citing, np.log1p(now) - np.log1p(self._cited(1))),
+            _mean(citing, np.log1p(ages), prior=0.01),
+            _mean(citing, np.log1p(self._ranks)),
+            _mean(citing, self._excess),
+        ]
+
+    def _peers(self) -> list[Floats]:
+        """The documents that cite it, and those that share its references."""
+        citing = self._citing
+        rarities = 1 / (citing.sum(axis=0) + 2)
+
+        def coupled(values: Floats) -> Floats:
+            return citing @ (rarities * (citing.T @ values)) - (citing @ rarities) * values
+
+        return [
+            _mean(citing.T, self._excess),
+            coupled(self._excess * self._youth) / (coupled(self._youth) + 0.3),
+            coupled(1.0 * (self.ages == 0)) / (coupled(np.ones(self._size)) + 0.3),
+        ]
+
+    def _cited(self, years_ago: int) -> Floats:
+        return self.measure.corpus.cited_in(self.year - years_ago, self.year - years_ago)[: self._size]
+
+    def _known(self, links: Matrix) -> Matrix:
+        return links[: self._size, : self._size]
+
+    @cached_property
+    def _size(self) -> int:
+        return self.measure.corpus.size_in(self.year)
+
+    @cached_property
+    def _citing(self) -> Matrix:
+        return self._known(self.measure.corpus.citations.matrix)
+
+    @cached_property
+    def _ranks(self) -> Floats:
+        return pagerank(self._citing) * self._size
+
+    @cached_property
+    def _youth(self) -> Floats:
+        return np.exp(-self.ages / _MEMORY)
+
+    @cached_property
+    def _excess(self) -> Floats:
+        """Recent citations, on a log scale, above those of documents of the same age."""
+        recent = np.log1p(self._cited(0) + self._cited(1) / 2)
+        return recent - (np.bincount(self.ages, recent) / np.bincount(self.ages).clip(1))[self.ages]
+
+
+def _mean(links: Matrix, values: Floats, weights: Floats | None = None, prior: float = 0.5) -> Floats:
+    """Over each row's links. Drawn towards zero by `prior` times the links of an average row."""
+    weights = np.ones(len(values)) if weights is None else weights
+    totals = links @ weights
+    return links @ (values * weights) / (totals + prior * totals.mean() + 1e-9)
+
+
+def _part_of_year(date: str) -> float:
+    return int(date[5:7] or 6) / 12
