@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from clsearch.formats import read as read
     from clsearch.index import Index as Index
     from clsearch.retrieval import Hit as Hit
+    from clsearch.retrieval.steering import Steering as Steering
 
 _HOMES = {
     "ClsearchError": "errors",
@@ -21,6 +22,7 @@ _HOMES = {
     "Index": "index",
     "Problem": "errors",
     "ReadOptions": "formats",
+    "Steering": "retrieval.steering",
     "read": "formats",
 }
 __all__ = list(_HOMES)

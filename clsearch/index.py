@@ -49,8 +49,8 @@ class Index:
     `store` is a folder, a cluster's URL or a client of one, and `name` an index in it; left out, they come
     from CLSEARCH_STORE and CLSEARCH_INDEX.
 
-    The first `add` makes the index, with `model` (LaBSE if none is named) and `default_language`, which is for
-    texts whose words do not tell.
+    The first `add` makes the index, with `model` (LaBSE if none is named) and `default_language`,
+    which is for texts whose words do not tell.
     """
 
     def __init__(
@@ -216,8 +216,8 @@ class Index:
             same = model == recorded
         if not same:
             raise ClsearchError(
-                f"the index at {self.store.location} was built with the model {recorded}, and {model} is another; "
-                "leave out --model, or move the index to the new model with `clsearch reindex --model`"
+                f"the index at {self.store.location} was built with the model {recorded}, not with "
+                f"{model}; leave out --model, or move the index to it with `clsearch reindex --model`"
             )
         return model
 

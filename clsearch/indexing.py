@@ -130,9 +130,7 @@ def _admit(document: Document, before: Held | None, replace: bool, report: Index
         report.updated += 1
     else:
         holder = before.source or "a program"
-        message = (
-            f"this id holds other content, from {holder}; give --replace to overwrite it, or --id-prefix"
-        )
+        message = f"this id holds other content, from {holder}; give --replace or --id-prefix"
         report.problems.append(Problem(document.location or "document", message, document.id))
         return False
     return True

@@ -1,4 +1,4 @@
-"""Teach an index a field's own vocabulary. What it learns is stored with it, and holds for old documents too."""
+"""Teach an index a field's own vocabulary. What it learns is stored with it, and holds for all of it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

@@ -177,9 +177,7 @@ def train(
                 phrases=phrases,
                 alone=alone,
             )
-    print(
-        f"{len(result.terms):,} terms learnt; they {'replace' if result.replaces else 'blend with'} the encoder's"
-    )
+    print(f"{len(result.terms):,} terms learnt, used {'without' if result.replaces else 'beside'} an encoder")
 
 
 @app.command()

@@ -188,7 +188,7 @@ def _warn_of_dates(ids: list[str], filter: Filter) -> None:
     if ids:
         listed = ", ".join(ids[:10]) + (f" and {len(ids) - 10:,} more" if len(ids) > 10 else "")
         warn(
-            f"note: the date is missing or too coarse to tell whether these are before {filter.before}: {listed}"
+            f"note: these are undated, or dated too coarsely, and may not be before {filter.before}: {listed}"
         )
 
 

@@ -114,7 +114,7 @@ def _checked(name: str, rows: Iterator[list[str]], declared: Sequence[str]) -> I
 
 
 def _cells(path: str | Path) -> Iterator[list[str]]:
-    """Every row, the header included. Tab-separated sentences use no quoting, so lines are split as they are."""
+    """Every row, the header included. Tab-separated sentences use no quoting, so lines are just split."""
     if _ending(path) in _SHEETS:
         for number, row in enumerate(read_table(path)):
             if not number:
@@ -134,7 +134,7 @@ def _side_by_side(first: str | Path, second: str | Path) -> Iterator[list[str]]:
     ]
     if lengths[0] != lengths[1]:
         raise ClsearchError(
-            f"{first} has {lengths[0]:,} lines and {second} has {lengths[1]:,}; they must be aligned line by line"
+            f"{first} has {lengths[0]:,} lines and {second} has {lengths[1]:,}; they must be aligned"
         )
     return map(list, zip(_lines(first), _lines(second), strict=False))
 

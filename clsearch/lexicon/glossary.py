@@ -108,7 +108,7 @@ def _centre(entry: GlossaryEntry, vectors: Vectors) -> Vectors:
 
 
 def _pulled(vector: Vectors, partners: Vectors) -> tuple[Vectors, int | None]:
-    """A vector drawn towards its plausible translations, and the place of the likeliest, if it is believed."""
+    """A vector drawn towards its plausible translations, and the place of the likeliest, if believed."""
     if not vector.any():
         return unit(partners.sum(axis=0)), None
     low, high = _PLAUSIBLE

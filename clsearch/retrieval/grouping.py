@@ -15,7 +15,7 @@ def group_of(document: Document, field: str) -> str | None:
 def leaders(
     view: View, rank: Callable[[int], dict[str, float]], field: str, top: int, deepest: int
 ) -> dict[str, float]:
-    """The best document of each group. Asks `rank` for more for as long as a few large groups fill the list."""
+    """The best document of each group. Asks `rank` for more while a few large groups fill the list."""
     groups: dict[str, str | None] = {}
     depth = top
     while True:

@@ -1,4 +1,4 @@
-"""Which terms of a query answer to which terms of its candidates. Every part of ISTS is read off these links."""
+"""Which terms of a query answer to which terms of its candidates. ISTS is read off these links."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -138,7 +138,7 @@ class Links:
 
     @cached_property
     def counterparts(self) -> tuple[Places, Floats]:
-        """For each slot, the query term nearest to it and the strength of that link, which is 0 if it has none."""
+        """For each slot, the nearest query term and the strength of that link: 0 if it has none."""
         closeness = (self.strengths + self.cosines).astype(np.float32)
         best = closeness == self.best_for_slots(closeness)[self.slots]
         terms, strengths = np.zeros(len(self.candidates.rows), np.intp), np.zeros(len(self.candidates.rows))

@@ -33,7 +33,7 @@ def coverage(links: Links) -> Floats:
 
 
 def opening(links: Links) -> Floats:
-    """Whether the texts bring up the same things in the same order, their titles and first lines above all."""
+    """Whether the texts bring up the same things in the same order, above all at their start."""
     query, candidates = links.query, links.candidates
     here, there = query.firsts + _OPENING, candidates.firsts + _OPENING
     agreement = links.strengths * np.exp(

@@ -22,10 +22,18 @@ from clsearch.text.words import is_cyrillic, is_latin, normalise, separate, spli
 LONGEST_WORD = 64
 """Anything longer is no word of a language. It stays findable, as a code."""
 
-# One record for each token that a word gives, and one for a stop word. `start` and `end` lie within the word.
+# One record for each token that a word gives, and one for a stop word.
 _RECORD = np.dtype(
-    [("id", "<i8"), ("start", "<i4"), ("end", "<i4"), ("role", "u1"), ("flags", "u1"), ("follows", "?"), ("opens", "?")]
-)  # fmt: skip
+    [
+        ("id", "<i8"),
+        ("start", "<i4"),  # within the word
+        ("end", "<i4"),
+        ("role", "u1"),
+        ("flags", "u1"),
+        ("follows", "?"),
+        ("opens", "?"),  # the first record of its word
+    ]
+)
 _pack = struct.Struct("<qiiBB??").pack
 _CYRILLIC_LANGUAGES = frozenset({"ru", "uk", "be", "bg", "mk", "sr", "kk", "ky", "mn", "tg", "tt", "ba"})
 

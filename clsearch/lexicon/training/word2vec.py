@@ -1,4 +1,4 @@
-"""Skip-gram over rows of tokens: bilingual on interleaved sentence pairs (Vulić and Moens), or monolingual."""
+"""Skip-gram over tokens: bilingual on interleaved sentence pairs (Vulić and Moens), or monolingual."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
