@@ -1,5 +1,6 @@
 """Which documents and ideas matter: citations, term impact, topics and implicit links."""
 
+from clsearch.influence.citations import count_resolved
 from clsearch.influence.ranking import Ranker
 from clsearch.influence.scores import Influence, Score, Study, stored_influence, study
 from clsearch.influence.stamps import freshness
@@ -17,6 +18,7 @@ __all__ = [
     "Topic",
     "Topics",
     "Tuning",
+    "count_resolved",
     "find_topics",
     "freshness",
     "stored_influence",

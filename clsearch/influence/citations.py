@@ -1,6 +1,7 @@
 """Resolve references to a citation graph, and count what is wrong with them."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Self
@@ -9,6 +10,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from clsearch.document import Document
+from clsearch.index import Index
 from clsearch.influence.matrices import Matrix, Places, graph, with_values
 
 UNDATED = 10_000
@@ -75,6 +77,16 @@ class Audit:
             "documents without a year, which get no implicit links and no forecast": self.undated,
         }
         return [f"{fault}: {count:,}" for fault, count in faults.items() if count]
+
+
+def count_resolved(index: Index, references: Iterable[str]) -> int:
+    """How many of some references name an indexed document. The index is scanned only for DOIs."""
+    counts = Counter(references)
+    with index.store.reading() as view:
+        found = set(view.held(counts))
+        if any(each.startswith("10.") for each in counts.keys() - found) and view.has_field("doi"):
+            found.update(doi for document, _ in view.scan() for doi in _dois(document) if doi in counts)
+    return sum(counts[each] for each in found)
 
 
 def _dois(document: Document) -> Iterator[str]:
