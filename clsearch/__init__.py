@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from clsearch.formats import read as read
     from clsearch.index import Index as Index
     from clsearch.retrieval import Hit as Hit
+    from clsearch.retrieval import Method as Method
     from clsearch.retrieval.steering import Steering as Steering
 
 _HOMES = {
@@ -20,6 +21,7 @@ _HOMES = {
     "Filter": "filter",
     "Hit": "retrieval",
     "Index": "index",
+    "Method": "retrieval",
     "Problem": "errors",
     "ReadOptions": "formats",
     "Steering": "retrieval.steering",

@@ -23,7 +23,7 @@ from clsearch.retrieval.ists import UNRELATED
 from clsearch.retrieval.searcher import MOST_HITS, Memory, Searcher
 from clsearch.retrieval.steering import Steering
 from clsearch.retrieval.translation import Translator
-from clsearch.stores import Location, Query, Settings, View, lexicons, open_store
+from clsearch.stores import Location, Settings, View, lexicons, open_store
 from clsearch.text import Analysis
 
 Ranking = Callable[[Searcher, Iterable[Analysis], int, Filter], Iterable[dict[str, float]]]
@@ -169,7 +169,7 @@ class Index:
                 self.progress("Searching", done, None)
                 yield query, ranking
 
-    def queries(
+    def requests(
         self,
         query: str | Document,
         *,
@@ -177,13 +177,27 @@ class Index:
         method: Method | str = Method.HYBRID,
         filter: Filter | None = None,
         steering: Steering | None = None,
-    ) -> list[Query]:
-        """The weighted terms and the vector that `search` would ask the store for."""
+    ) -> list[dict[str, Any]]:
+        """The bodies that `search` would send to the engine; for a folder, those for Elasticsearch."""
+        from clsearch.stores.cluster import requests_for
+
         if (method := Method.named(method)) == Method.ESA:
-            raise ClsearchError("the queries of the method esa cannot be shown")
+            raise ClsearchError("the requests of the method esa cannot be shown")
         with self.searcher() as searcher:
             _, analysis, filter = _prepared(searcher, query, filter, steering)
-            return searcher.requests(searcher.expand([analysis])[0], top, method, filter)
+            (expansion,) = searcher.expand([analysis])
+            return requests_for(self.store, searcher.requests(expansion, top, method, filter))
+
+    def expansion(self, query: str | Document, lang: str, field: str = "text") -> dict[str, Any]:
+        """A text's weighted words in one indexed language, as a query body for any engine's text field."""
+        from clsearch.stores.cluster import plain_query
+
+        with self.searcher() as searcher:
+            _, analysis, _ = _prepared(searcher, query, None, None)
+            if lang not in searcher.view.statistics.holders:
+                raise ClsearchError(f"the index at {self.store.location} holds no words in {lang!r}")
+            keywords = searcher.expand([analysis])[0].keywords() if analysis.terms else {}
+            return plain_query(keywords.get(lang, {}), field)
 
     @contextmanager
     def searcher(self) -> Iterator[Searcher]:

@@ -157,7 +157,7 @@ def _chunks(items: Iterable[Document | Problem], problems: list[Problem]) -> Ite
 
 
 class _Batch:
-    """Documents on their way to one commit. New terms are encoded on another thread while analysis goes on."""
+    """Documents on their way to one commit. Another thread encodes new terms while analysis goes on."""
 
     def __init__(self, writer: Writer, lexicon: Lexicon, background: Executor) -> None:
         self._writer, self._lexicon, self._background = writer, lexicon, background

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,17 +27,33 @@ class Profile:
         )
 
 
-DOCUMENTS = Profile({"synsets": 0.35, "coverage": 0.1, "phrases": 0.2, "opening": 0.25, "vectors": 0.1})
+DOCUMENTS = Profile({"synsets": 0.24, "coverage": 0.05, "phrases": 0.33, "opening": 0.33, "vectors": 0.05})
 
 UNRELATED = 0.1
 """Below this ISTS two texts share no more than any two do."""
 
-# Word-by-word translation loses some of every part. These factors give it back, so that a score means the
-# same in every language pair.
-GAINS = {"synsets": 1.1, "coverage": 1.3, "phrases": 2.7, "opening": 1.4, "vectors": 1.15}
 
-_CHANCE_COSINE = 0.2  # what the vectors of two unrelated texts share
-_QUOTED = 0.9  # past this share of the query's phrases, the candidate holds the query itself
+class Calibration(NamedTuple):
+    """What makes a part mean the same in every language pair."""
+
+    gain: float
+    """Word-by-word translation loses some of every part. This factor gives it back."""
+    chance: float
+    """What unrelated texts get across languages, where many words are a little alike."""
+    chance_within: float = 0.0
+
+
+_CALIBRATIONS = {
+    "synsets": Calibration(1.0, 0.06),
+    "coverage": Calibration(1.35, 0.0),
+    "phrases": Calibration(3.5, 0.05),
+    "opening": Calibration(1.8, 0.14),
+    "vectors": Calibration(1.5, 0.0, 0.3),
+}
+_TRANSLATED_POWER = 0.57  # names and numbers match as they are, also in a text that is all translated
+
+_QUOTED = (0.85, 0.95)  # shares of the query's phrases between which a candidate comes to hold the query
+_QUOTATION = 0.9  # the least value of each part for such a candidate
 _QUOTATION_TOKENS = 15  # a query much shorter than this is a phrase, not a quotation
 
 
@@ -48,17 +65,15 @@ def measure(links: Links, lexicon: Lexicon) -> dict[str, Floats]:
         "opening": parts.opening(links),
     }
     if links.query.terms.vectors.any():
-        raw["vectors"] = ((parts.vectors(links, lexicon) - _CHANCE_COSINE) / (1 - _CHANCE_COSINE)).clip(0)
+        raw["vectors"] = parts.vectors(links, lexicon)
     quoted = np.zeros(links.candidates.size)
     if shared := parts.phrases(links):
         raw["phrases"], held = shared
-        quoted = ((held - _QUOTED) / (1 - _QUOTED)).clip(0, 1) * np.tanh(
-            links.query.lengths / _QUOTATION_TOKENS
-        )
-    translated = _translated(links)
-    calibrated = {name: _amplify(values, 1 + (GAINS[name] - 1) * translated) for name, values in raw.items()}
+        quoted = np.interp(held, _QUOTED, (0, _QUOTATION)) * np.tanh(links.query.lengths / _QUOTATION_TOKENS)
+    translated = _translated(links) ** _TRANSLATED_POWER
+    calibrated = {name: _calibrate(values, _CALIBRATIONS[name], translated) for name, values in raw.items()}
     # A document that quotes the whole query says all that it says, whatever else it says.
-    return {name: values + (1 - values) * 0.9 * quoted for name, values in calibrated.items()}
+    return {name: values + (1 - values) * quoted for name, values in calibrated.items()}
 
 
 def _translated(links: Links) -> Floats:
@@ -66,10 +81,12 @@ def _translated(links: Links) -> Floats:
     weights = links.query.rarities * links.query.counts
     same = links.best_for_query(links.strengths * ~links.across) @ weights
     share: Floats = 1 - same / (links.matched @ weights).clip(1e-9)
-    return share
+    return share.clip(0, 1)
 
 
-def _amplify(values: Floats, gain: Floats) -> Floats:
-    """Multiply by `gain`, but bend so as to reach 1 only where the value does."""
-    amplified: Floats = gain * values / (1 + (gain**4 - 1) * values**4) ** 0.25
-    return amplified.clip(0, 1)
+def _calibrate(values: Floats, by: Calibration, translated: Floats) -> Floats:
+    """Take chance away and multiply by the gain, but bend so as to reach 1 only where the value does."""
+    chance = by.chance_within + (by.chance - by.chance_within) * translated
+    gain = 1 + (by.gain - 1) * translated
+    values = ((values - chance) / (1 - chance)).clip(0)
+    return (gain * values / (1 + (gain**4 - 1) * values**4) ** 0.25).clip(0, 1)

@@ -104,7 +104,9 @@ class Searcher:
             else:
                 scored = self._by_terms(self.expand(batch), top, method, filter, profile)
             for scores in scored:
-                yield dict(sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:top])
+                # Rounded, so that copies of a text tie, whatever the order of the sums behind their scores.
+                rounded = ((id, round(score, 6)) for id, score in scores.items())
+                yield dict(sorted(rounded, key=lambda item: (-item[1], item[0]))[:top])
 
     def requests(
         self, query: Expansion, top: int, method: Method, filter: Filter, profile: Profile = DOCUMENTS

@@ -117,10 +117,10 @@ def test_noun_phrases(text, expected):
 
 
 def test_sentences():
-    text = "Einleitung\nDie Pumpe läuft z. B. bei\nNacht. Sie ist leise.\n\n- ein Punkt\n- noch einer"
+    text = "Einleitung\nDie Pumpe im Keller läuft z. B. auch bei\nNacht. Sie ist leise.\n\n- ein Punkt\n- noch einer"
     assert [text[start:end] for start, end in analyse(text).sentences] == [
         "Einleitung",
-        "Die Pumpe läuft z. B. bei\nNacht.",
+        "Die Pumpe im Keller läuft z. B. auch bei\nNacht.",
         "Sie ist leise.",
         "- ein Punkt",
         "- noch einer",

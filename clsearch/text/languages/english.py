@@ -1,6 +1,4 @@
-"""English: lemmas and parts of speech from functools import lru_cache
-
-from HanTa."""
+"""English: lemmas and parts of speech from HanTa."""
 
 from functools import lru_cache
 

@@ -34,6 +34,11 @@ def lemmatise(word: str, capitalised: bool) -> Lemma:
         role = Role.MODIFIER if tag.startswith("ADJ") else Role.OTHER
         return Lemma(_tagger.analyze(word, tag)[0].lower(), role)
     stem, morphemes, _ = _tagger.analyze(word, tag, taglevel=3)
+    if len(morphemes) > 1 and morphemes[-1][0] == "en":
+        if morphemes[-2][0] == "dat":  # "Daten" is no plural of "Datum" in technical text
+            stem = word
+        elif _ends_in_e(morphemes[-2][0]):
+            return lemmatise(word[:-1], True)
     splits = len(stem) > 6 and zipf(stem, "de") < _LEXICALISED
     return Lemma(stem.capitalize(), Role.NOUN, parts=_parts(morphemes) if splits else ())
 
@@ -42,6 +47,12 @@ def _tag(word: str) -> str:
     """The likeliest tag, but a common noun before a name: the "s" of "des Motors" is an ending."""
     tags: list[str] = [tag for tag, _ in _tagger.tag_word(word)] or ["NE"]
     return "NN" if tags[0] in ("NE", "FM") and "NN" in tags else tags[0]
+
+
+def _ends_in_e(stem: str) -> bool:
+    """HanTa takes "Pumpen" for the plural of "Pump", which is rarer than "Pumpe"."""
+    longer = stem + "e"
+    return zipf(longer, "de") > max(zipf(stem, "de") - 0.3, UNLISTED) and _lemma(longer).lower() == longer
 
 
 def _parts(morphemes: list[tuple[str, str]]) -> tuple[str, ...]:
@@ -65,5 +76,4 @@ def _front(piece: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def _lemma(part: str) -> str:
-    lemma: str = _tagger.analyze(part, _tag(part.capitalize()))[0]
-    return lemma
+    return "Daten" if part == "daten" else _tagger.analyze(part, _tag(part.capitalize()))[0]
