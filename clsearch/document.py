@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, Self
 
 from clsearch.errors import ClsearchError
 
@@ -16,7 +16,10 @@ Span = tuple[int, int]
 LONGEST_TEXT = 50_000_000
 """In characters: about 20,000 pages."""
 
-_RECORD_KEYS = {"id", "text", "title", "lang", "date", "references", "page_starts", "hidden_spans"}
+LITERAL = "_literal"
+"""True in a record whose keys and values are to be taken as they stand, with no usual names recognised."""
+
+RECORD_KEYS = {"id", "text", "title", "lang", "date", "references", "page_starts", "hidden_spans", LITERAL}
 
 
 def full_date(text: str) -> str:
@@ -71,13 +74,15 @@ class Document:
         """Refuse what a store could not keep, or could not give back unchanged."""
         if not isinstance(self.id, str) or not self.id or "\0" in self.id:
             raise ClsearchError("the id must be a string that is not empty")
+        if not all(isinstance(each, str) for each in (self.title, self.lang or "", *self.references)):
+            raise ClsearchError("the title, the language and each reference must be a string")
         if not isinstance(self.text, str) or not self.content.strip():
             raise ClsearchError("there is no text")
         if len(self.text) > LONGEST_TEXT:
             raise ClsearchError(f"the text is longer than {LONGEST_TEXT:,} characters; split it")
         if self.date is not None:
             full_date(self.date)
-        if taken := _RECORD_KEYS & self.metadata.keys():
+        if taken := RECORD_KEYS & self.metadata.keys():
             raise ClsearchError(f"metadata cannot be called {min(taken)!r}")
         try:
             json.dumps(self.to_record(), ensure_ascii=False, allow_nan=False).encode()
@@ -85,7 +90,7 @@ class Document:
             raise ClsearchError(f"the record cannot be written as JSON: {error}") from error
 
     def to_record(self) -> dict[str, Any]:
-        """The flat JSON form that `export` writes and `index` reads back."""
+        """The flat JSON form."""
         optional = {
             "title": self.title,
             "lang": self.lang,
@@ -96,6 +101,26 @@ class Document:
         }
         known = {name: value for name, value in optional.items() if value}
         return {"id": self.id, **known, **self.metadata, "text": self.text}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        """The reverse of `to_record`."""
+        try:
+            document = cls(
+                record["id"],
+                record["text"],
+                record.get("title", ""),
+                record.get("lang"),
+                record.get("date"),
+                tuple(record.get("references", ())),
+                {name: value for name, value in record.items() if name not in RECORD_KEYS},
+                tuple(record.get("page_starts", ())),
+                tuple((start, end) for start, end in record.get("hidden_spans", ())),
+            )
+        except (KeyError, TypeError, ValueError) as error:
+            raise ClsearchError(f"it is not a record as `export` writes them: {error!r}") from error
+        document.validate()
+        return document
 
     def digest(self) -> str:
         """Equal for two documents exactly when they hold the same record."""

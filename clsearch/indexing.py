@@ -1,10 +1,8 @@
 """Put a stream of documents into a store, in batches that each commit whole."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -17,6 +15,7 @@ from clsearch.stores.entry import passage_bags
 from clsearch.stores.protocol import Held, Rejected
 from clsearch.text import Analysis, lemma_of, term_ids
 from clsearch.text.terms import WORD_JOINER
+from clsearch.text.workers import Analysed, analyse_chunks
 
 # A chunk is looked up and analysed together; a batch is held in memory and committed together.
 _CHUNK_DOCUMENTS, _CHUNK_CHARACTERS = 250, 500_000
@@ -50,46 +49,17 @@ def make_entry(document: Document, analysis: Analysis, terms: Terms, lexicon: Le
 def add(
     writer: Writer, lexicon: Lexicon, items: Iterable[Document | Problem], replace: bool, progress: Progress
 ) -> IndexReport:
-    report = IndexReport()
-    admit = partial(_admit, replace=replace, report=report)
-    for rejected in _store(writer, lexicon, _chunks(items, report.problems), admit, progress):
-        report.problems += rejected.problems
-        report.added -= rejected.new
-        report.updated -= len(rejected.problems) - rejected.new
-    return report
-
-
-def _store(
-    writer: Writer,
-    lexicon: Lexicon,
-    chunks: Iterable[list[Document]],
-    admit: Callable[[Document, Held | None], bool] | None,
-    progress: Progress,
-) -> list[Rejected]:
-    """Returns the store's refusals. Without `admit` every document is stored, and a refusal is an error."""
-    refusals, seen = [], 0
-    with ThreadPoolExecutor(1) as background:
-        batch = _Batch(writer, lexicon, background)
+    admission = _Admission(writer, replace)
+    report = admission.report
+    for batch in _batches(writer, lexicon, admission.chunks(items, progress)):
         try:
-            for chunk in chain(chunks, [[]]):
-                held = writer.held([document.id for document in chunk]) if admit and chunk else {}
-                for document in chunk:
-                    if admit is None or admit(document, batch.held(document.id) or held.get(document.id)):
-                        batch.add(document)
-                batch.describe_new_terms()
-                seen += len(chunk)
-                progress("Indexing documents", seen, None)
-                if batch.is_full() or not chunk:
-                    try:
-                        batch.commit(progress)
-                    except Rejected as rejected:
-                        if admit is None:
-                            raise
-                        refusals.append(rejected)
-                    batch = _Batch(writer, lexicon, background)
-        finally:
-            background.shutdown(cancel_futures=True)
-    return refusals
+            batch.commit(progress)
+        except Rejected as rejected:
+            report.problems += rejected.problems
+            report.added -= rejected.new
+            report.updated -= len(rejected.problems) - rejected.new
+        admission.settle(batch.documents)
+    return report
 
 
 def rederive(writer: Writer, lexicon: Lexicon, changed: set[str] | None, progress: Progress) -> int:
@@ -116,24 +86,53 @@ def rederive(writer: Writer, lexicon: Lexicon, changed: set[str] | None, progres
         or (words and not words.isdisjoint(lemma_of(term).lower() for term in analysis.terms))
     ]
     chunks = (ids[start : start + _CHUNK_DOCUMENTS] for start in range(0, len(ids), _CHUNK_DOCUMENTS))
-    _store(writer, lexicon, (list(writer.documents(chunk).values()) for chunk in chunks), None, progress)
+    done = 0
+    for batch in _batches(writer, lexicon, (list(writer.documents(chunk).values()) for chunk in chunks)):
+        batch.commit(progress)
+        done += len(batch.documents)
+        progress("Updating documents", done, len(ids))
     return len(ids)
 
 
-def _admit(document: Document, before: Held | None, replace: bool, report: IndexReport) -> bool:
-    if before is None:
-        report.added += 1
-    elif before.digest == document.digest():
-        report.unchanged += 1
-        return False
-    elif replace or before.source == document.source:
-        report.updated += 1
-    else:
-        holder = before.source or "a program"
-        message = f"this id holds other content, from {holder}; give --replace or --id-prefix"
-        report.problems.append(Problem(document.location or "document", message, document.id))
-        return False
-    return True
+class _Admission:
+    """Lets new and changed documents through, and keeps the count."""
+
+    def __init__(self, writer: Writer, replace: bool) -> None:
+        self.report = IndexReport()
+        self._writer, self._replace = writer, replace
+        self._under_way: dict[str, Document] = {}
+
+    def chunks(self, items: Iterable[Document | Problem], progress: Progress) -> Iterator[list[Document]]:
+        seen = 0
+        for chunk in _chunks(items, self.report.problems):
+            held = self._writer.held([document.id for document in chunk])
+            yield [document for document in chunk if self._admit(document, held.get(document.id))]
+            seen += len(chunk)
+            progress("Indexing documents", seen, None)
+
+    def settle(self, documents: Iterable[Document]) -> None:
+        """From now on the store answers for these."""
+        for document in documents:
+            if self._under_way.get(document.id) is document:
+                del self._under_way[document.id]
+
+    def _admit(self, document: Document, before: Held | None) -> bool:
+        if earlier := self._under_way.get(document.id):
+            before = Held(earlier.digest(), earlier.source)
+        if before is None:
+            self.report.added += 1
+        elif before.digest == document.digest():
+            self.report.unchanged += 1
+            return False
+        elif self._replace or before.source == document.source:
+            self.report.updated += 1
+        else:
+            holder = before.source or "a program"
+            message = f"this id holds other content, from {holder}; give --replace or --id-prefix"
+            self.report.problems.append(Problem(document.location or "document", message, document.id))
+            return False
+        self._under_way[document.id] = document
+        return True
 
 
 def _chunks(items: Iterable[Document | Problem], problems: list[Problem]) -> Iterator[list[Document]]:
@@ -153,7 +152,24 @@ def _chunks(items: Iterable[Document | Problem], problems: list[Problem]) -> Ite
         if len(chunk) >= _CHUNK_DOCUMENTS or size >= _CHUNK_CHARACTERS:
             yield chunk
             chunk, size = [], 0
-    yield chunk
+    if chunk:
+        yield chunk
+
+
+def _batches(writer: Writer, lexicon: Lexicon, chunks: Iterable[list[Document]]) -> Iterator["_Batch"]:
+    """Each must be committed before the next is asked for."""
+    with ThreadPoolExecutor(1) as background:
+        try:
+            batch = _Batch(writer, lexicon, background)
+            for chunk in analyse_chunks(chunks, writer.settings.default_language):
+                batch.extend(chunk)
+                if batch.is_full():
+                    yield batch
+                    batch = _Batch(writer, lexicon, background)
+            if batch.documents:
+                yield batch
+        finally:
+            background.shutdown(cancel_futures=True)
 
 
 class _Batch:
@@ -164,40 +180,32 @@ class _Batch:
         self._documents: dict[str, tuple[Document, Analysis]] = {}
         self._characters = 0
         self._met: set[str] = set()
-        self._new: list[str] = []
         self._stored: list[Terms] = []
         self._described: list[Future[Terms]] = []
 
-    def held(self, id: str) -> Held | None:
-        if id not in self._documents:
-            return None
-        document, _ = self._documents[id]
-        return Held(document.digest(), document.source)
+    @property
+    def documents(self) -> list[Document]:
+        return [document for document, _ in self._documents.values()]
 
-    def add(self, document: Document) -> None:
-        analysis = self._lexicon.analyse(document, self._writer.settings.default_language)
-        self._documents[document.id] = document, analysis
-        self._characters += len(document.text)
-        new = set(analysis.terms) - self._met
-        self._met |= new
-        self._new += sorted(new)
+    def extend(self, chunk: Analysed) -> None:
+        terms: set[str] = set()
+        for document, plain in chunk:
+            analysis = self._lexicon.with_phrases(document, plain)
+            self._documents[document.id] = document, analysis
+            self._characters += len(document.text)
+            terms.update(analysis.terms)
+        if new := sorted(terms - self._met):
+            self._met.update(new)
+            ids = term_ids(new)
+            stored = self._writer.terms(ids)
+            unknown = [new[place] for place in np.flatnonzero(~stored.holds(ids)).tolist()]
+            self._stored.append(stored)
+            self._described.append(self._background.submit(self._lexicon.describe, unknown))
 
     def is_full(self) -> bool:
         return len(self._documents) >= _BATCH_DOCUMENTS or self._characters >= _BATCH_CHARACTERS
 
-    def describe_new_terms(self) -> None:
-        if not self._new:
-            return
-        ids = term_ids(self._new)
-        stored = self._writer.terms(ids)
-        unknown = [self._new[place] for place in np.flatnonzero(~stored.holds(ids)).tolist()]
-        self._stored.append(stored)
-        self._described.append(self._background.submit(self._lexicon.describe, unknown))
-        self._new = []
-
     def commit(self, progress: Progress) -> None:
-        if not self._documents:
-            return
         described = []
         for future in self._described:
             if not future.done():

@@ -1,7 +1,5 @@
-"""The list of commands, and the one place where a failure becomes a message and an exit status."""
+"""The list of commands."""
 
-import os
-import sys
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -9,8 +7,6 @@ from pkgutil import iter_modules
 import typer
 
 from clsearch.cli import delete, demo, evaluate, export, index, info, lexicon, search
-from clsearch.cli.output import warn
-from clsearch.errors import ClsearchError
 
 app = typer.Typer(
     help="Find documents that say the same things, in Russian, English, German and other languages.",
@@ -32,17 +28,3 @@ for _module in iter_modules([str(Path(__file__).parent)]):
         _register := getattr(import_module(f"{__package__}.{_module.name}"), "register", None)
     ):
         _register(app, evaluate.app)
-
-
-def main() -> None:
-    try:
-        app(prog_name="clsearch")
-    except ClsearchError as error:
-        warn(f"error: {error}")
-        sys.exit(1)
-    except BrokenPipeError:  # `| head` has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
-    except OSError as error:
-        warn(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
-        sys.exit(1)

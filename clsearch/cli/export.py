@@ -18,5 +18,7 @@ def export(
 
     Example: clsearch export --out backup.jsonl
     """
+    from clsearch.formats.exporting import as_records
+
     with output_file(out) as file:
-        file.writelines(json_line(document.to_record()) for document in open_index(store, name).export())
+        file.writelines(map(json_line, as_records(open_index(store, name).export())))

@@ -86,6 +86,7 @@ def search(
     name: IndexOption = None,
     model: ModelOption = None,
     field: reading.FieldOption = None,
+    id_root: reading.IdRootOption = None,
     encoding: reading.EncodingOption = None,
     format: reading.FormatOption = None,
 ) -> None:
@@ -103,7 +104,7 @@ def search(
     if queries and (require or add or drop or show_query):
         raise ClsearchError("--require, --add, --drop and --show-query go with one query, not with --queries")
     filter, steering = make_filter(lang, before, where), Steering(require or (), add or (), drop or ())
-    options = reading.read_options(field, encoding=encoding, format=format)
+    options = reading.read_options(field, id_root=id_root, encoding=encoding, format=format)
     problems: list[Problem] = []
     with showing_progress() as progress:
         index = open_index(store, name, model, progress)

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
-from clsearch.document import Document
+from clsearch.document import LITERAL, RECORD_KEYS, Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats import columns, exports
 from clsearch.formats.dates import AmbiguousDateError, optional_date, order_shown_by
@@ -19,9 +19,6 @@ from clsearch.formats.uniqueness import UniqueIds
 from clsearch.formats.values import as_doi, as_json, as_language, as_list, as_text
 
 T = TypeVar("T")
-
-_RESERVED = {*columns.FIELDS, "page_starts", "hidden_spans"}
-"""The keys of `Document.to_record`."""
 
 
 @dataclass(frozen=True)
@@ -55,16 +52,32 @@ class Records:
                 if unmet:
                     header = tuple(row.cells)
                     unmet = {f: name for f, name in unmet.items() if not columns.named_columns(name, header)}
-                cells, plan = self._planned(row)
-                given_id = _take(cells, plan.fields["id"], _nonblank)
-                try:
-                    document = self._document(row, cells, plan, given_id)
-                except ClsearchError as error:
-                    yield Problem(row.location, str(error), given_id)
-                else:
-                    yield from ids.admit(document, is_given=given_id is not None)
+                item, has_id = self.read(row)
+                yield from [item] if isinstance(item, Problem) else ids.admit(item, is_given=has_id)
         for field in unmet.keys() - {"text"} if header else ():
             yield Problem(self._source.name, str(columns.no_such_column(field, header, unmet)))
+
+    def read(self, row: Row) -> tuple[Document | Problem, bool]:
+        """Also tells whether the row had an id of its own."""
+        given_id = None
+        try:
+            if row.cells.get(LITERAL) is True:
+                return self._literal(row), True
+            cells, plan = self._planned(row)
+            given_id = _take(cells, plan.fields["id"], _nonblank)
+            return self._document(row, cells, plan, given_id), given_id is not None
+        except ClsearchError as error:
+            return Problem(row.location, str(error), given_id), False
+
+    def _literal(self, row: Row) -> Document:
+        document, prefix = Document.from_record(row.cells), self._options.id_prefix
+        return replace(
+            document,
+            id=prefix + document.id,
+            references=tuple(each if as_doi(each) else prefix + each for each in document.references),
+            source=self._source.origin,
+            location=row.location,
+        )
 
     def _planned(self, row: Row) -> tuple[dict[str, Any], _Plan]:
         header = tuple(row.cells)
@@ -92,7 +105,7 @@ class Records:
                 name = name.lower()
             # Exported and read again, a usual name that --field passed over would be taken for the field.
             passed_over = (chosen and columns.usual_field(name)) or (column not in renamed and name in chosen)
-            if name in _RESERVED or passed_over or name in names.values():
+            if name in RECORD_KEYS or passed_over or name in names.values():
                 name = f"original_{name}"
                 while name in taken or name in names.values():
                     name = f"original_{name}"

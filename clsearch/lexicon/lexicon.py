@@ -57,8 +57,11 @@ class Lexicon:
         return Lexicon(self.model, self.space, self._progress, trained, glossary)
 
     def analyse(self, document: Document, default_language: str = "en") -> Analysis:
+        return self.with_phrases(document, analyse_document(document, default_language))
+
+    def with_phrases(self, document: Document, analysis: Analysis) -> Analysis:
         """With a token for each phrase that the lexicon knows as one term."""
-        return self._phrasebook.mark(document.content, analyse_document(document, default_language))
+        return self._phrasebook.mark(document.content, analysis)
 
     def describe(self, terms: Sequence[str]) -> Terms:
         """Vectors are rounded as a store would round them, so a term is the same indexed or not."""

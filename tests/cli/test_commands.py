@@ -134,7 +134,8 @@ def test_a_failed_download_gets_one_line_and_leaves_no_index(cli, tmp_path):
 
 
 def test_help_loads_nothing_heavy():
-    code = "import sys; from clsearch.cli.app import app; app(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "from clsearch.cli.app import app; app(['--help'], standalone_mode=False)"
+    code += "; import sys; print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", code], text=True, capture_output=True, check=True
     ).stdout.split()

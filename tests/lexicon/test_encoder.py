@@ -16,7 +16,8 @@ PEER = os.environ.get("CLSEARCH_TEST_PEER")
 ENCODE = """
 import json, sys
 from sentence_transformers import SentenceTransformer
-print(json.dumps(SentenceTransformer(sys.argv[1]).encode(json.load(sys.stdin), normalize_embeddings=True).tolist()))
+vectors = SentenceTransformer(sys.argv[1]).encode(json.load(sys.stdin), normalize_embeddings=True)
+print(json.dumps(vectors.tolist()))
 """
 
 
@@ -38,7 +39,8 @@ def test_a_vector_does_not_depend_on_its_batch():
 
 def test_a_cached_model_needs_neither_the_hub_nor_pytorch():
     load_encoder("minilm")
-    code = "import sys; from clsearch.lexicon import load_encoder; load_encoder('minilm').encode(['a']); print(*sys.modules)"
+    code = "from clsearch.lexicon import load_encoder; load_encoder('minilm').encode(['a'])"
+    code += "; import sys; print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", code], text=True, capture_output=True, check=True
     ).stdout.split()

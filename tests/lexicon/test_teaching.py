@@ -6,13 +6,15 @@ import pytest
 from clsearch import ClsearchError, Document, Filter, Index, teaching
 from clsearch.formats.aligned import read_glossary, read_parallel
 
-WORDS = """pump насос water вода engine двигатель valve клапан steel сталь wind ветер house дом river река road дорога
-bridge мост horse лошадь bread хлеб milk молоко table стол window окно door дверь garden сад forest лес snow снег
-rain дождь book книга school школа doctor врач city город train поезд ship корабль fish рыба bird птица stone камень
-fire огонь paper бумага glass стекло salt соль sugar сахар oil масло wheel колесо knife нож lamp лампа wall стена
-roof крыша tree дерево flower цветок mountain гора island остров market рынок bank банк letter письмо song песня
-coat пальто apple яблоко cheese сыр soldier солдат king король teacher учитель cloud облако sand песок gold золото
-iron железо rope веревка hammer молоток""".split()  # noqa: SIM905
+WORDS = """
+pump насос water вода engine двигатель valve клапан steel сталь wind ветер house дом river река road
+дорога bridge мост horse лошадь bread хлеб milk молоко table стол window окно door дверь garden сад
+forest лес snow снег rain дождь book книга school школа doctor врач city город train поезд ship корабль
+fish рыба bird птица stone камень fire огонь paper бумага glass стекло salt соль sugar сахар oil масло
+wheel колесо knife нож lamp лампа wall стена roof крыша tree дерево flower цветок mountain гора island
+остров market рынок bank банк letter письмо song песня coat пальто apple яблоко cheese сыр soldier солдат
+king король teacher учитель cloud облако sand песок gold золото iron железо rope веревка hammer молоток
+""".split()  # noqa: SIM905
 PAIRS = list(zip(WORDS[::2], WORDS[1::2], strict=True))
 
 
@@ -65,7 +67,8 @@ def test_a_glossary_holds_for_old_documents_until_it_is_removed(jargon, tmp_path
 
 
 TBX = """<martif><text><body><termEntry><langSet xml:lang="de-DE"><tig><term>Laufrad</term></tig></langSet>
-<langSet xml:lang="en"><tig><term>impeller</term></tig><tig><term>pump wheel</term></tig></langSet></termEntry></body></text></martif>"""
+<langSet xml:lang="en"><tig><term>impeller</term></tig><tig><term>pump wheel</term></tig></langSet>
+    </termEntry></body></text></martif>"""
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,8 @@ def test_glossary_files(tmp_path, name, content, expected):
 
 
 def test_tmx_drops_formatting(tmp_path):
-    unit = '<tu><tuv xml:lang="EN-US"><seg>A <bpt>&lt;b&gt;</bpt>pump</seg></tuv><tuv xml:lang="ru"><seg>Насос</seg></tuv></tu>'
+    unit = '<tu><tuv xml:lang="EN-US"><seg>A <bpt>&lt;b&gt;</bpt>pump</seg></tuv>'
+    unit += '<tuv xml:lang="ru"><seg>Насос</seg></tuv></tu>'
     path = write(tmp_path / "a.tmx", [f"<tmx><body>{unit}</body></tmx>"])
     assert list(read_parallel([path])) == [{"en": "A pump", "ru": "Насос"}]
 

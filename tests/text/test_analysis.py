@@ -117,7 +117,8 @@ def test_noun_phrases(text, expected):
 
 
 def test_sentences():
-    text = "Einleitung\nDie Pumpe im Keller läuft z. B. auch bei\nNacht. Sie ist leise.\n\n- ein Punkt\n- noch einer"
+    text = "Einleitung\nDie Pumpe im Keller läuft z. B. auch bei\nNacht. Sie ist leise."
+    text += "\n\n- ein Punkt\n- noch einer"
     assert [text[start:end] for start, end in analyse(text).sentences] == [
         "Einleitung",
         "Die Pumpe im Keller läuft z. B. auch bei\nNacht.",

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clsearch.arrays import ranges
-from clsearch.lexicon.vectors import Vectors, pack, unit
+from clsearch.lexicon.vectors import Vectors, pack
+from clsearch.stores.embedded.neighbours import Neighbours
 from clsearch.stores.entry import Entry, impacts
 
 
@@ -72,8 +73,8 @@ class Units:
         return np.flatnonzero(np.diff(self.owners, prepend=-1, append=-1))
 
     @cached_property
-    def vectors(self) -> Vectors:
-        return unit(self.packed)
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.packed)
 
 
 @dataclass(frozen=True)

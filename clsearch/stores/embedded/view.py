@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from clsearch.document import Document
 from clsearch.filter import Filter
 from clsearch.lexicon import Terms
-from clsearch.lexicon.vectors import Vectors, largest, nearest, unit
+from clsearch.lexicon.vectors import Vectors, largest, unit
 from clsearch.stores.embedded.catalogue import AMONG, load_document, read_state, several
+from clsearch.stores.embedded.neighbours import Neighbours
 from clsearch.stores.embedded.segment import Segment, Units
 from clsearch.stores.protocol import Held, Match, Query, Settings, Statistics, TermQuery, VectorQuery
 from clsearch.text import Analysis, term_ids
@@ -21,18 +22,25 @@ from clsearch.text import Analysis, term_ids
 _JOINED = "documents JOIN bodies USING (number)"
 _TERMS = "SELECT id, term, synset, vector, zipf, frequency FROM terms"
 _FILTERS_KEPT = 16
+_TERMS_KEPT = 150_000  # a vocabulary of this size takes 250 MB in memory
 
 
 class Snapshot:
     """What one generation keeps in memory, shared by all its readers."""
 
-    def __init__(self, database: sqlite3.Connection, folder: Path, generation: str) -> None:
+    def __init__(
+        self, database: sqlite3.Connection, folder: Path, generation: str, last: "Snapshot | None"
+    ) -> None:
         self.generation = generation
         names = [name for (name,) in database.execute("SELECT name FROM segments ORDER BY rowid")]
-        self.segments = {name: Segment.load(folder / "segments" / name) for name in names}
+        loaded = last.segments if last else {}
+        self.segments: dict[str, Segment] = {
+            name: loaded.get(name) or Segment.load(folder / "segments" / name) for name in names
+        }
         self.deleted = _column(database.execute("SELECT number FROM deleted"))
         self.vocabulary: Terms | None = None
-        self.by_language: dict[str, tuple[NDArray[np.intp], Vectors]] = {}
+        self.terms_fetched = 0
+        self.by_language: dict[str, tuple[NDArray[np.int64], Neighbours]] = {}
         self.passing: dict[Filter, NDArray[np.bool_]] = {}
 
 
@@ -41,17 +49,22 @@ class EmbeddedView:
         self._database, self._folder = database, folder
         self._refresh(last)
 
-    def _refresh(self, last: Snapshot | None) -> None:
+    def _refresh(self, last: Snapshot | None, force: bool = False) -> None:
         state = read_state(self._database)
         self.settings = Settings(**state["settings"])
         self.statistics = Statistics(**state["statistics"])
         self.generation: str = state["generation"]
-        current = last is not None and last.generation == self.generation
-        self.snapshot = last if last and current else Snapshot(self._database, self._folder, self.generation)
+        if force or last is None or last.generation != self.generation:
+            last = Snapshot(self._database, self._folder, self.generation, last)
+        self.snapshot = last
 
     def terms(self, ids: NDArray[np.int64]) -> Terms:
-        if self.snapshot.vocabulary is not None:
-            return self.snapshot.vocabulary.select(ids)
+        snapshot = self.snapshot
+        snapshot.terms_fetched += len(ids)
+        size = sum(len(each) for each, _ in list(snapshot.by_language.values()))
+        # Once searches have fetched as many terms as there are, holding them all is the cheaper way.
+        if snapshot.vocabulary is not None or 0 < size < min(snapshot.terms_fetched, _TERMS_KEPT):
+            return self.vocabulary().select(ids)
         return self._terms(self._database.execute(f"{_TERMS} WHERE id {AMONG}", [several(ids.tolist())]))
 
     def vocabulary(self) -> Terms:
@@ -60,12 +73,13 @@ class EmbeddedView:
         return self.snapshot.vocabulary
 
     def nearest_terms(self, vectors: Vectors, lang: str, count: int) -> tuple[Terms, NDArray[np.intp]]:
-        vocabulary, by_language = self.vocabulary(), self.snapshot.by_language
+        by_language = self.snapshot.by_language
         if lang not in by_language:
-            rows = np.flatnonzero(vocabulary.languages == lang)
-            by_language[lang] = rows, vocabulary.vectors[rows]
-        rows, candidates = by_language[lang]
-        return vocabulary, rows[nearest(vectors, candidates, count)[0]]
+            by_language[lang] = self._language(lang)
+        ids, neighbours = by_language[lang]
+        found = ids[neighbours.nearest(vectors, count)]
+        terms = self.terms(np.unique(found))
+        return terms, terms.rows(found)
 
     def search(self, queries: Sequence[Query]) -> list[list[Match]]:
         found: list[list[tuple[float, int, int | None]]] = [[] for _ in queries]
@@ -75,8 +89,8 @@ class EmbeddedView:
         ]
         for query, units, matches in zip(queries, levels, found, strict=True):
             passing = self._passing(query.filter)
-            for each, scores in zip(units, _scores(query, units), strict=True):
-                matches += _best(each, scores * passing[each.owners], query)
+            for each, scores in zip(units, _scores(query, units, passing), strict=True):
+                matches += _best(each, scores, query)
             matches.sort(key=lambda match: (-match[0], match[1]))
             del matches[query.count :]
         numbers = several({number for matches in found for _, number, _ in matches})
@@ -121,8 +135,18 @@ class EmbeddedView:
 
     def _terms(self, rows: sqlite3.Cursor) -> Terms:
         ids, terms, synsets, packed, zipf, frequencies = list(zip(*rows, strict=True)) or [()] * 6
-        vectors = unit(np.frombuffer(b"".join(packed), np.int8).reshape(-1, self.settings.dimension))
-        return Terms.of(ids, terms, synsets, vectors, zipf, frequencies)
+        return Terms.of(ids, terms, synsets, unit(self._rows(b"".join(packed))), zipf, frequencies)
+
+    def _language(self, lang: str) -> tuple[NDArray[np.int64], Neighbours]:
+        ids, packed = [], bytearray()
+        statement = "SELECT id, vector FROM terms WHERE term > ? || ':' AND term < ? || ';' ORDER BY id"
+        for id, vector in self._database.execute(statement, [lang, lang]):
+            ids.append(id)
+            packed += vector
+        return np.array(ids, np.int64), Neighbours(self._rows(packed))
+
+    def _rows(self, packed: bytes | bytearray) -> NDArray[np.int8]:
+        return np.frombuffer(packed, np.int8).reshape(-1, self.settings.dimension)
 
     def _passing(self, filter: Filter) -> NDArray[np.bool_]:
         """A mask by document number."""
@@ -166,11 +190,16 @@ def _conditions(filter: Filter) -> Iterator[list[tuple[str, list[str]]]]:
         yield [(between, [name, *each]) for each in bounds]
 
 
-def _scores(query: Query, levels: list[Units]) -> Iterator[NDArray[Any]]:
-    if isinstance(query, VectorQuery):
-        return (units.vectors @ query.vector for units in levels)
-    ids, weights = term_ids(query.weights), np.fromiter(query.weights.values(), np.float32)
-    return (units.term_scores(ids, weights) for units in levels)
+def _scores(query: Query, levels: list[Units], passing: NDArray[np.bool_]) -> Iterator[NDArray[Any]]:
+    """For each segment, the score of every unit: zero if the filter stops it."""
+    if isinstance(query, TermQuery):
+        ids, weights = term_ids(query.weights), np.fromiter(query.weights.values(), np.float32)
+    for units in levels:
+        allowed = passing[units.owners]
+        if isinstance(query, TermQuery):
+            yield allowed * units.term_scores(ids, weights)
+        else:
+            yield allowed * units.neighbours.cosines(query.vector, query.count, allowed)
 
 
 def _best(

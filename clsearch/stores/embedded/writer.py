@@ -92,11 +92,11 @@ class EmbeddedWriter(EmbeddedView):
         try:
             with self._transaction():
                 yield
-                self._refresh(None)
+                self._refresh(self.snapshot, force=True)
                 self._merge()
                 write_state(self._database, generation=uuid.uuid4().hex)
         finally:
-            self._refresh(None)
+            self._refresh(self.snapshot, force=True)
             self.sweep()
 
     def _insert(self, entry: Entry, derived: Mapping[tuple[str, str], str]) -> int:
