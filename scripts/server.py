@@ -30,6 +30,11 @@ from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 ROOT = Path(os.environ.get("CLSEARCH_SERVERS") or Path(tempfile.gettempdir(), "clsearch-servers"))
 NODES = ROOT / "nodes"
 START_SECONDS = 300
+JAVA = "openjdk=21"  # the one release that all four major versions run on
+ROLE = """clsearch:  # the rights that docs/cluster.md lists, and no more
+  cluster: [monitor, manage_pipeline]
+  indices: [{names: ["*"], privileges: [read, write, manage]}]
+"""
 # Both engines refuse to run as root.
 OWNER = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
 
@@ -42,7 +47,7 @@ def install(engine, version):
         home = folder / "libexec/opensearch"
         maven(f"org.opensearch.plugin:opensearch-knn:{version}.0", home / "plugins/opensearch-knn")
         return home, folder / "lib/jvm"
-    conda(ROOT / "java", "openjdk=25")
+    conda(ROOT / "java")
     maven(f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}", folder)
     home = folder / folder.name
     (home / "plugins").mkdir(exist_ok=True)
@@ -51,9 +56,9 @@ def install(engine, version):
     return home, ROOT / "java/lib/jvm"
 
 
-def conda(folder, package):
+def conda(folder, *packages):
     if not (folder / "lib/jvm").exists():
-        command = ["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", package]
+        command = ["micromamba", "create", "-qy", "-p", folder, "-c", "conda-forge", JAVA, *packages]
         subprocess.run(command, check=True, stdout=sys.stderr)
 
 
@@ -123,9 +128,10 @@ def launch(engine, home, java, number, ports, password, heap):
         settings["xpack.security.enabled"] = bool(password)
     (config / f"{engine}.yml").write_text(json.dumps(settings | (certify(config) if password else {})))
     options = (config / "jvm.options").read_text().splitlines()  # the home folder is not writable
-    (config / "jvm.options").write_text("\n".join(line for line in options if "log" not in line))
+    (config / "jvm.options").write_text("\n".join(line for line in options if "gc.log" not in line))
     if password:
-        command = [home / "bin/elasticsearch-users", "useradd", "tester", "-p", password, "-r", "superuser"]
+        (config / "roles.yml").write_text(ROLE)
+        command = [home / "bin/elasticsearch-users", "useradd", "tester", "-p", password, "-r", "clsearch"]
         subprocess.run(command, check=True, env=environment, stdout=sys.stderr)
     for path in [node, *node.rglob("*")] if OWNER else []:
         os.chown(path, OWNER["user"], OWNER["group"])

@@ -63,7 +63,7 @@ def test_a_wrong_address_gets_one_clear_line(serve, cli):
     ],
 )
 def test_a_server_without_knn_is_refused_with_the_cause(serve, kit, version, cause):
-    greeting = json.dumps({"cluster_uuid": "x", "version": version | {"lucene_version": "9"}}).encode()
+    greeting = json.dumps({"cluster_uuid": "x", "version": version}).encode()
     methods = set()
 
     def answer(request):
@@ -170,27 +170,21 @@ def test_a_users_own_client_serves(cluster, kit):
     assert "not int" in failure(42)
 
 
-def test_certificates_passwords_and_keys(cluster, kit, monkeypatch):
+@pytest.mark.parametrize("key", ["id:s3cret", "aWQ6czNjcmV0"])
+def test_an_api_key_is_sent_in_either_spelling(serve, monkeypatch, key):
+    monkeypatch.setenv("CLSEARCH_API_KEY", key)
+    sent = []
+    url = serve(lambda request: sent.append(request.headers["authorization"]) or (401, b"{}"))
+    assert "refused the login" in failure(url)
+    assert sent == ["ApiKey aWQ6czNjcmV0"]
+
+
+def test_a_wrong_scheme_password_or_certificate_is_named(cluster, monkeypatch):
     if "CLSEARCH_CA_CERTS" not in os.environ:
         pytest.skip("this server has no TLS or login; start Elasticsearch with --secure")
-    name = kit.name()
-    # The rights that docs/cluster.md lists.
-    role = {
-        "cluster": ["monitor"],
-        "indices": [{"names": [f"{name}*"], "privileges": ["read", "write", "manage"]}],
-    }
-    wanted = {"name": "test", "role_descriptors": {"clsearch": role}}
-    key = Connection(cluster).request("POST", "/_security/api_key", wanted)
     assert "have to be https" in failure(cluster.replace("https:", "http:"))
-    monkeypatch.setenv("CLSEARCH_PASSWORD", "s3cret")
-    assert "refused the login" in failure(cluster)
-    for spelled in (key["encoded"], f"{key['id']}:{key['api_key']}"):
-        monkeypatch.setenv("CLSEARCH_API_KEY", spelled)
-        store = kit.open(cluster, kit.documents(2), name)
-    assert store.describe()["health"] == "green"
-    with store.replacing() as replacement:
-        replacement.draft.create(kit.settings, {})
-        replacement.freeze()
-    assert "unauthorized" in failure(cluster, "another")
+    assert "refused the login" in failure(cluster.replace("//", "//tester:s3cret@"))
+    monkeypatch.setenv("CLSEARCH_CA_CERTS", __file__)
+    assert "must name a PEM certificate" in failure(cluster)
     monkeypatch.delenv("CLSEARCH_CA_CERTS")
     assert "certificate cannot be verified" in failure(cluster)

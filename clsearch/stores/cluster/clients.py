@@ -35,11 +35,14 @@ def through_elastic_transport(address: Address) -> Send:
     import elastic_transport as elastic
     from elastic_transport.client_utils import url_to_node_config
 
+    class Quick(elastic.JsonSerializer):  # not every release has a serializer for orjson
+        def json_loads(self, data: bytes) -> Any:
+            return orjson.loads(data)
+
     tls = address.tls()
     nodes = [url_to_node_config(url).replace(ssl_context=tls) for url in address.urls]
-    serializers: dict[str, Any] = {"application/json": elastic.OrjsonSerializer()}
     transport = elastic.Transport(
-        nodes, serializers=serializers, max_retries=len(nodes) - 1, retry_on_status=()
+        nodes, serializers={"application/json": Quick()}, max_retries=len(nodes) - 1, retry_on_status=()
     )
 
     def send(method: str, path: str, headers: Mapping[str, str], body: bytes | None, wait: float) -> Any:

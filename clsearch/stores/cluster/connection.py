@@ -166,25 +166,33 @@ class Connection:
     def _greeted(self) -> tuple[Server, clients.Send]:
         address = self._address
         send = clients.through_elastic_transport(address) if address else clients.through_client(self._client)
+        status, answer = self._ask(send, "/")
+        if status == 405:  # Elastic's minimal server has no page at its root
+            status, answer = self._ask(send, "/_cluster/stats?filter_path=cluster_uuid,nodes.versions")
+        match answer:
+            case {"cluster_uuid": uuid, "version": {"distribution": "opensearch", "number": number}}:
+                send = clients.through_opensearch_client(address) if address else send
+                return Server("opensearch", number, uuid), send
+            case {"cluster_uuid": uuid, "version": {"number": number}} | {
+                "cluster_uuid": uuid,
+                "nodes": {"versions": [number, *_]},
+            }:
+                return Server("elasticsearch", number, uuid), send
+        raise ClsearchError(
+            f"{self.label} does not answer as Elasticsearch or OpenSearch does (status {status}); "
+            "give the engine's own URL, which mostly has the port 9200 and no path"
+        )
+
+    def _ask(self, send: clients.Send, path: str) -> tuple[int, Any]:
+        """A first request. A wrong address is not tried again, so that it is reported at once."""
         for _ in attempts():
             try:
-                status, answer = send("GET", "/", {"accept": "application/json"}, None, _GREETING_SECONDS)
+                status, answer = send("GET", path, {"accept": "application/json"}, None, _GREETING_SECONDS)
             except clients.Unreachable as error:
                 raise ClsearchError(f"cannot reach {self.label}: {error}") from None
             if status != 429:
                 break
-        if status in (401, 403, 429):
-            self._checked(status, answer)
-        version = answer.get("version") if isinstance(answer, dict) else None
-        if not isinstance(version, dict) or "lucene_version" not in version:
-            raise ClsearchError(
-                f"{self.label} does not answer as Elasticsearch or OpenSearch does (status {status}); "
-                "give the engine's own URL, which mostly has the port 9200 and no path"
-            )
-        engine = version.get("distribution", "elasticsearch")
-        if address and engine == "opensearch":
-            send = clients.through_opensearch_client(address)
-        return Server(engine, version["number"], answer["cluster_uuid"]), send
+        return status, self._checked(status, answer) if status in (401, 403, 429) else answer
 
     def _write(self, path: str, actions: list[bytes]) -> list[Json]:
         if len(actions[0]) <= _LARGEST_REQUEST:
