@@ -1,20 +1,26 @@
 """Build an index anew beside the old one, and put it in its place at one moment."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.index import Index
+from clsearch.indexing import make_entry
 from clsearch.lexicon.models import model_name
 from clsearch.progress import Progress
 from clsearch.stores import Store, View
-from clsearch.stores.lexicons import SPACE
-from clsearch.stores.protocol import FORMAT
+from clsearch.stores.lexicons import SPACE, is_unfinished
+from clsearch.stores.protocol import FORMAT, Rejected
+from clsearch.text import Analysis
 
 _TIED_TO_MODEL = "vectors/"
 _AT_ONCE = 5_000  # documents
+_CHARACTERS_AT_ONCE = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -31,28 +37,33 @@ def reindex(
 ) -> ReindexReport:
     """Analyses and encodes every document again, with `model` or the index's own, in the current format.
 
-    With `to`, from `open_store`, the result goes there and the index is left as it is. Searches go on
-    meanwhile, and after a failure nothing has changed.
+    With `to`, from `open_store`, the result goes there and the index is left as it is. If the model and
+    format stay, that is a plain copy, which runs no model. Searches go on meanwhile, and after a failure
+    nothing has changed.
     """
     source, target = index.store, to or index.store
     with source.reading() as view:
-        settings = view.settings
-    if target.location != source.location and target.exists() and not overwrite:
+        settings, is_current = view.settings, view.settings.format == FORMAT and not is_unfinished(view)
+    is_copy = target.location != source.location
+    if is_copy and target.exists() and not overwrite:
         raise ClsearchError(f"there is an index at {target.location}; give --replace to overwrite it")
     name = model_name(model) if model else settings.model
-    is_new_model = bool(model) and (name != settings.model or Path(name).is_absolute())  # a folder can change
+    # The model in a folder can change while its name stays.
+    is_new_model = bool(model) and (name != settings.model or Path(name).is_absolute())
 
     with target.replacing() as replacement:
         draft, blobs = replacement.draft, _blobs(source)
         dropped = [each for each in blobs if is_new_model and each.startswith(_TIED_TO_MODEL)]
         if is_new_model:
-            Index(draft, model=name, default_language=settings.default_language, progress=index.progress).create()
+            language = settings.default_language
+            Index(draft, model=name, default_language=language, progress=index.progress).create()
             with draft.writing() as writer:
                 for each in blobs.keys() - {SPACE, *dropped}:
                     writer.set_blob(each, blobs[each])
         else:
             draft.create(replace(settings, format=FORMAT), blobs)
-        ids = _copy(source, draft, set(), index.progress)
+        ids = _transfer(index, draft) if is_copy and is_current and not is_new_model else set()
+        ids = _copy(source, draft, ids, index.progress)
         if replacement.freeze():
             if _blobs(source) != blobs:
                 raise ClsearchError(
@@ -68,8 +79,35 @@ def _blobs(store: Store) -> dict[str, bytes]:
         return {name: content for name in view.blob_names() if (content := view.blob(name)) is not None}
 
 
+def _transfer(index: Index, draft: Store) -> set[str]:
+    """Moves stored analyses and term vectors as they are. What changes meanwhile is left to `_copy`."""
+    ids: set[str] = set()
+    with index.store.reading() as view, draft.writing() as writer:
+        lexicon = index.lexicon(view)
+        for batch in _batches(view):
+            terms = view.terms(np.unique(np.concatenate([analysis.ids for _, analysis in batch])))
+            entries = [make_entry(*each, terms, lexicon) for each in batch if terms.holds(each[1].ids).all()]
+            with suppress(Rejected):
+                writer.put(entries, terms)
+            ids.update(entry.document.id for entry in entries)
+            index.progress("Copying documents", len(ids), view.statistics.documents)
+    return ids
+
+
+def _batches(view: View) -> Iterator[list[tuple[Document, Analysis]]]:
+    batch, characters = [], 0
+    for document, analysis in view.scan():
+        batch.append((document, analysis))
+        characters += len(document.text)
+        if len(batch) >= _AT_ONCE or characters >= _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
 def _copy(source: Store, draft: Store, copied: set[str], progress: Progress) -> set[str]:
-    """Makes the draft hold what the source does, and returns the ids. A second time it only does the changes."""
+    """Makes the draft hold what the source does, and returns the ids. Only what differs is analysed."""
     ids: list[str] = []
 
     def documents(view: View) -> Iterator[Document]:

@@ -41,6 +41,18 @@ def test_an_index_is_copied_to_a_folder_and_back_whole(index, tmp_path):
     assert index.search("Насос качает морскую воду")[0].document.id == "pump"
 
 
+def test_a_copy_runs_no_model(store, kit, tmp_path, monkeypatch):
+    original, copy = Index(tmp_path, model="minilm"), Index(store, kit.name())
+    original.add([*DOCUMENTS, Document("numbers", "12345"), Document("stop words", "and the of")])
+    with monkeypatch.context() as patch:
+        patch.setattr("clsearch.lexicon.Lexicon.describe", None)
+        assert reindex(original, to=copy.store).documents == 4
+    kit.assert_consistent(copy.store)
+    for method in ("hybrid", "keywords", "vectors"):
+        old, new = (each.search("Дверь открывается", method=method)[0] for each in (original, copy))
+        assert (new.document, new.score) == (old.document, pytest.approx(old.score, rel=0.01))
+
+
 def test_a_new_model_drops_only_what_was_tied_to_the_old(store, kit):
     old = Index(kit.open(store, DOCUMENTS))
     with old.store.writing() as writer:
