@@ -1,3 +1,5 @@
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Annotated
 
@@ -13,8 +15,9 @@ from clsearch.cli.options import (
     StoreOption,
     open_index,
 )
-from clsearch.cli.output import print_json, report, showing_progress
-from clsearch.errors import ClsearchError
+from clsearch.cli.output import print_json, report, showing_progress, warn
+from clsearch.document import Document
+from clsearch.errors import ClsearchError, Problem
 
 
 def index(
@@ -80,11 +83,12 @@ def index(
         format=format,
         sheet=sheet,
     )
+    cited: Counter[str] = Counter()
     with showing_progress() as progress:
         opened = open_store(store, name, shards=shards, replicas=replicas)
         target = open_index(opened, name, model, progress, default_language)
         if paths:
-            result = target.add(read(paths, options), replace=replace)
+            result = target.add(_counting_references(read(paths, options), cited), replace=replace)
         else:
             from clsearch.adoption import adopt, index_pending
 
@@ -92,10 +96,26 @@ def index(
                 result = adopt(target, from_index, options, cluster=from_store, overwrite=replace)
             else:
                 result = index_pending(target, options, overwrite=replace)
+    references = {"total": cited.total(), "resolved": 0}
+    if cited:
+        from clsearch.influence import count_resolved
+
+        references["resolved"] = count_resolved(target, cited)
     if as_json:
-        print_json(asdict(result))
+        print_json(asdict(result) | ({"references": references} if cited else {}))
     else:
         failed = f", {len(result.problems):,} with problems" if result.problems else ""
         counts = (f"{count:,} {what}" for what, count in vars(result).items() if isinstance(count, int))
         print(", ".join(counts) + failed)
+        if cited:
+            warn("note: {resolved:,} of {total:,} references name an indexed document".format(**references))
     report(result.problems)
+
+
+def _counting_references(
+    items: Iterable[Document | Problem], cited: Counter[str]
+) -> Iterator[Document | Problem]:
+    for item in items:
+        if isinstance(item, Document):
+            cited.update(item.references)
+        yield item

@@ -5,11 +5,17 @@ from clsearch.cli.output import print_json, print_table
 
 
 def info(as_json: JsonOption = False, store: StoreOption = None, name: IndexOption = None) -> None:
-    """Show what an index holds and how it was built.
+    """Show what an index holds, how it was built, and the state of its cluster.
 
     Example: clsearch info --json
     """
-    facts = asdict(open_index(store, name).info())
+    from clsearch.influence import freshness
+
+    index = open_index(store, name)
+    facts = asdict(index.info())
+    with index.store.reading() as view:
+        if scores := freshness(view):
+            facts["scores"] = scores
     if as_json:
         print_json(facts)
     else:
