@@ -1,4 +1,4 @@
-"""Index documents that are on a cluster already: another index's, or those that other programs wrote to ours."""
+"""Index documents that are on a cluster already: another index's, or what other programs wrote to ours."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace

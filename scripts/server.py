@@ -35,6 +35,8 @@ ROLE = """clsearch:  # the rights that docs/cluster.md lists, and no more
   cluster: [monitor, manage_pipeline]
   indices: [{names: ["*"], privileges: [read, write, manage]}]
 """
+# A server that lives for minutes spends more on the optimising compiler than it gains from it.
+SHORT_LIVED = "-Xms768m -Xmx768m -XX:TieredStopAtLevel=1"
 # Both engines refuse to run as root.
 OWNER = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
 
@@ -72,7 +74,7 @@ def maven(artifact, folder):
             shutil.move(Path(scratch, "unpacked"), folder)
 
 
-def start(server, nodes=1, secure=False, heap="768m"):
+def start(server, nodes=1, secure=False, java_options=SHORT_LIVED):
     """Returns the variables that tell the tests where it is. Only the first node can be the master."""
     engine, _, version = server.partition("-")
     if engine not in ("opensearch", "elasticsearch") or (secure and engine == "opensearch"):
@@ -87,7 +89,7 @@ def start(server, nodes=1, secure=False, heap="768m"):
     ports = [(free_port(), free_port()) for _ in range(nodes)]
     password = secrets.token_hex(12) if secure else None
     for number in range(nodes):
-        launch(engine, home, java, number, ports, password, heap)
+        launch(engine, home, java, number, ports, password, java_options)
     urls = [f"{'https' if secure else 'http'}://127.0.0.1:{port}" for port, _ in ports]
     try:
         wait(urls[0], nodes, password)
@@ -100,7 +102,7 @@ def start(server, nodes=1, secure=False, heap="768m"):
     return {"CLSEARCH_TEST_URL": urls[0], "CLSEARCH_CA_CERTS": str(NODES / "0/config/node.crt")} | credentials
 
 
-def launch(engine, home, java, number, ports, password, heap):
+def launch(engine, home, java, number, ports, password, java_options):
     node = NODES / str(number)
     config = shutil.copytree(home / "config", node / "config")
     (node / "tmp").mkdir()
@@ -122,7 +124,7 @@ def launch(engine, home, java, number, ports, password, heap):
         f"{prefix}_JAVA_HOME": str(java),
         f"{prefix}_PATH_CONF": str(config),
         f"{prefix}_TMPDIR": str(node / "tmp"),
-        f"{prefix}_JAVA_OPTS": f"-Xms{heap} -Xmx{heap}",
+        f"{prefix}_JAVA_OPTS": java_options,
     }
     if engine == "elasticsearch":
         settings["xpack.security.enabled"] = bool(password)
@@ -199,14 +201,14 @@ def main():
     parser.add_argument("server", nargs="?", default="opensearch-3.5.0")
     parser.add_argument("--nodes", type=int, default=1)
     parser.add_argument("--secure", action="store_true", help="TLS and a password; Elasticsearch only")
-    parser.add_argument("--heap", default="768m")
+    parser.add_argument("--java-options", default=SHORT_LIVED)
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     arguments, command = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
     if (arguments.action == "run") != bool(command):
         parser.error("run, and only run, takes a command after --")
     if arguments.action == "stop":
         return stop()
-    variables = start(arguments.server, arguments.nodes, arguments.secure, arguments.heap)
+    variables = start(arguments.server, arguments.nodes, arguments.secure, arguments.java_options)
     if arguments.action == "start":
         return print("export", *(f"{name}={shlex.quote(value)}" for name, value in variables.items()))
     try:

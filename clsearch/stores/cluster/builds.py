@@ -73,8 +73,8 @@ def check_free(connection: Connection, name: str) -> None:
         found = connection.request("GET", f"/{escape(alias)}/_settings/index.uuid", allow=[404]) or {}
         if not all(Build.of(name, index) for index in found):
             raise ClsearchError(
-                f"{connection.label} has an index called {alias} that clsearch did not make, and leaves alone; "
-                f"choose another --index, and add `--from-index {alias}` to search its documents"
+                f"{connection.label} has an index called {alias} that clsearch did not make, and leaves "
+                f"alone; choose another --index, and add `--from-index {alias}` to search its documents"
             )
 
 

@@ -49,7 +49,7 @@ class Server:
 
 
 class Connection:
-    """To a URL, or through an `Elasticsearch` or `OpenSearch` client. Nothing is sent before the first use."""
+    """To a URL, or through an `Elasticsearch` or `OpenSearch` client. Nothing is sent until it is used."""
 
     def __init__(self, target: Any) -> None:
         self._address = Address.parse(target) if isinstance(target, str) else None

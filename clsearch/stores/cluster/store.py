@@ -82,7 +82,7 @@ class ClusterStore:
 
     @contextmanager
     def replacing(self) -> Iterator[Replacement]:
-        """Writers go on until `freeze`, so a run that is killed before it leaves the old index fully usable."""
+        """Writers go on until `freeze`, so a run that is killed earlier leaves the old index usable."""
         connection = self.connection
         builds.check_free(connection, self.name)
         earlier = builds.existing(connection, self.name)

@@ -6,10 +6,8 @@ from pathlib import Path
 
 from clsearch.stores.cluster.connection import Connection, Json
 
-_PIPELINES = (
-    "clsearch-fields-1",
-    "clsearch-pending-1",
-)  # the last is an index's default, and calls the first
+_PIPELINES = ("clsearch-fields-1", "clsearch-pending-1")
+"""The last is an index's default, and calls the first."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ def index_body(part: str, engine: str, dimension: int, layout: Layout) -> Json:
 
 
 def install_pipelines(connection: Connection) -> str | None:
-    """The pipeline for documents that other programs write; None if the server or the user's role has none."""
+    """The pipeline for documents that other programs write; None if the server or the role allows none."""
     for name in _PIPELINES:
         body = _load("ingest", name)
         if connection.request("PUT", f"/_ingest/pipeline/{name}", body, allow=(400, 403, 405)) is None:

@@ -109,9 +109,8 @@ class Vocabulary:
     def _find(self, ids: Sequence[int], *fields: str) -> Iterator[Json]:
         for start in range(0, len(ids), _AT_ONCE):
             body = {"query": {"terms": {"term_id": ids[start : start + _AT_ONCE]}}, "size": _AT_ONCE}
-            yield from self._connection.search(self._build.lexicon, body | queries.columns(*fields))["hits"][
-                "hits"
-            ]
+            answer = self._connection.search(self._build.lexicon, body | queries.columns(*fields))
+            yield from answer["hits"]["hits"]
 
     def _table(self, rows: dict[int, bytes]) -> Terms:
         size, ids = self._dimension, np.fromiter(rows, np.int64)

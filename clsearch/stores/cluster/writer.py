@@ -142,7 +142,7 @@ class ClusterWriter(ClusterView):
         self._snapshot = Snapshot.of(self._connection, self._build, self._census.head())
 
     def _drop_rows(self, keys: set[str], own_notes: list[str]) -> None:
-        """Another writer may have seen a row just before it went. Then its note, or its document, shows it."""
+        """Another writer may have seen a row just before it went. Then its note or its document shows it."""
 
         def wanted(keys: set[str]) -> set[str]:
             return keys & self._noted(note for note in self._notes.names() if note not in own_notes)
