@@ -168,7 +168,7 @@ def look_up(index: Index, words: str, lang: str | None = None) -> list[Word]:
         return [
             Word(
                 each.term,
-                each.synset,
+                searcher.lexicon.describe([each.term]).synsets[0],
                 documents.get(each.term, 0),
                 each.zipf,
                 {

@@ -63,15 +63,17 @@ class Lexicon:
         """With a token for each phrase that the lexicon knows as one term."""
         return self._phrasebook.mark(document.content, analysis)
 
-    def describe(self, terms: Sequence[str]) -> Terms:
-        """Vectors are rounded as a store would round them, so a term is the same indexed or not."""
+    def describe(self, terms: Sequence[str], synsets: bool = True) -> Terms:
+        """Vectors are rounded as a store would round them, so a term is the same indexed or not.
+
+        Without `synsets`, which cost more than the rest, a term that no glossary names is its own code.
+        """
         exact, given = self.glossary.apply(terms, self._unglossed)
         vectors = unit(pack(exact))
-        synsets = [
-            given.get(term, code) for term, code in zip(terms, self._synsets(terms, vectors), strict=True)
-        ]
+        found = self._synsets(terms, vectors) if synsets else {}
+        codes = [given.get(term) or found.get(term) or spelled(term).lower() for term in terms]
         commonness = [zipf(lemma_of(term), language_of(term)) for term in terms]
-        return Terms.of(term_ids(terms), terms, synsets, vectors, commonness)
+        return Terms.of(term_ids(terms), terms, codes, vectors, commonness)
 
     def vectors(self, terms: Sequence[str]) -> Vectors:
         return self.glossary.apply(terms, self._unglossed)[0]
@@ -92,19 +94,17 @@ class Lexicon:
             return self.trained.vectors(terms, self.space.dimension)
         return np.zeros((len(terms), self.space.dimension), np.float32)
 
-    def _synsets(self, terms: Sequence[str], vectors: Vectors) -> list[str]:
-        """The nearest common English lemma, if it is near enough; else the term's own lemma."""
-        codes = [spelled(term).lower() for term in terms]
+    def _synsets(self, terms: Sequence[str], vectors: Vectors) -> dict[str, str]:
+        """The nearest common English lemma, for those terms of other languages that have one near enough."""
         foreign = [
             place for place, term in enumerate(terms) if language_of(term) not in (_PIVOT, NO_LANGUAGE)
         ]
-        if foreign and self._pivots[0]:
-            names, pivots = self._pivots
-            rows, cosines = nearest(vectors[foreign], pivots, 1)
-            for place, row, cosine in zip(foreign, rows[:, 0].tolist(), cosines[:, 0].tolist(), strict=True):
-                if cosine >= _SAME_SYNSET:
-                    codes[place] = spelled(names[row])
-        return codes
+        if not foreign or not self._pivots[0]:
+            return {}
+        names, pivots = self._pivots
+        rows, cosines = nearest(vectors[foreign], pivots, 1)
+        found = zip(foreign, rows[:, 0].tolist(), cosines[:, 0].tolist(), strict=True)
+        return {terms[place]: spelled(names[row]) for place, row, cosine in found if cosine >= _SAME_SYNSET}
 
     @cached_property
     def _pivots(self) -> tuple[list[str], Vectors]:

@@ -28,7 +28,10 @@ def explain(links: Links, candidate: int, query: Document, document: Document) -
 
     mine = slice(*np.searchsorted(links.slots, [slots.start, slots.stop]))
     terms = _terms(links, mine, weights)
-    phrases = _phrases(query.content, ours, document.content, theirs, counterparts, strengths, weights, links)
+    synsets = links.candidates.terms.synsets[links.candidates.rows[slots]]
+    phrases = _phrases(
+        query.content, ours, document.content, theirs, counterparts, strengths, weights, synsets
+    )
     sentences = _best_sentences(
         ours, theirs, counterparts, strengths, links.query.rarities, links.candidates.rarities[slots]
     )
@@ -66,7 +69,7 @@ def _phrases(
     counterparts: Places,
     strengths: Floats,
     weights: Floats,
-    links: Links,
+    synsets: NDArray[np.object_],
 ) -> tuple[TermMatch, ...]:
     """Noun phrases that are made of the same terms on both sides, in any order."""
     wanted = {frozenset(ours.tokens[phrase].tolist()): phrase for phrase in ours.phrases()}
@@ -75,9 +78,9 @@ def _phrases(
     for phrase in theirs.phrases():
         terms = frozenset(translated[token] for token in phrase)
         if len(terms) > 1 and terms in wanted and terms not in found:
-            synsets = " ".join(links.query.terms.synsets[ours.tokens[wanted[terms]]])
+            codes = " ".join(synsets[theirs.tokens[phrase]])
             texts = _spelling(our_text, ours, wanted[terms]), _spelling(their_text, theirs, phrase)
-            found[terms] = TermMatch(*texts, synsets, round(float(weights[list(terms)].sum()), 4))
+            found[terms] = TermMatch(*texts, codes, round(float(weights[list(terms)].sum()), 4))
     return tuple(sorted(found.values(), key=lambda match: -match.weight)[:_PHRASES])
 
 

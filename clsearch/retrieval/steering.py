@@ -43,13 +43,11 @@ class Steering:
         return query, analysis, filter.requiring([_equivalents(searcher, each) for each in required])
 
     def _dropped(self, searcher: Searcher, analysis: Analysis) -> Analysis:
-        (expansion,) = searcher.expand([analysis])
-        synsets = expansion.terms.synsets[analysis.tokens]
+        synsets = searcher.lexicon.describe(analysis.terms).synsets[analysis.tokens]
         gone = np.zeros(len(synsets), bool)
         for words in self.drop:
-            found = np.isin(
-                synsets, [each.synset for each in _translated(searcher, words, analysis.lang, PART)]
-            )
+            terms = [each.term for each in _translated(searcher, words, analysis.lang, PART)]
+            found = np.isin(synsets, searcher.lexicon.describe(terms).synsets)
             if not found.any():
                 raise ClsearchError(f"cannot drop {words!r}: the query does not hold it")
             gone |= found | np.isin(analysis.starts, analysis.starts[found & (analysis.flags & COMPOUND > 0)])

@@ -24,6 +24,7 @@ _STEP = 2_000
 class Translation:
     term: str
     synset: str
+    """As it is stored. A term that the index lacks is its own code."""
     vector: Vectors
     zipf: float
     rarity: float
@@ -55,7 +56,7 @@ class Translator:
         ids = term_ids(terms)
         stored = view.terms(ids)
         unknown = [term for term, held in zip(terms, stored.holds(ids), strict=True) if not held]
-        return Terms.union([stored, self._lexicon.describe(unknown)])
+        return Terms.union([stored, self._lexicon.describe(unknown, synsets=False)])
 
 
 def _translations(terms: Terms, view: View) -> list[Translation]:
