@@ -19,8 +19,12 @@ _BATCH_TOKENS = 512  # larger batches fall out of the processor's cache
 
 
 class Encoder(Protocol):
+    def pool(self, texts: Sequence[str]) -> Vectors:
+        """The model's own row for each text. Text past the model's window is not read."""
+
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """A row of unit length for each text. Text past the model's window is not read."""
+        """The same, at unit length."""
+        return unit(self.pool(texts))
 
 
 _loaded: dict[Path, Encoder] = {}
@@ -64,7 +68,7 @@ def _prepare(model: str, folder: Path, progress: Progress) -> None:
             TorchEncoder.download(model)
 
 
-class QuantisedEncoder:
+class QuantisedEncoder(Encoder):
     """A BERT model in 8 bits on CTranslate2: several times as fast as PyTorch on a CPU."""
 
     def __init__(self, folder: Path) -> None:
@@ -74,15 +78,17 @@ class QuantisedEncoder:
         from tokenizers import Tokenizer
 
         self._recipe = json.loads((folder / "recipe.json").read_bytes())
-        self._pool = ThreadPoolExecutor(cores())
+        self._threads = ThreadPoolExecutor(cores())
         # One batch a core is faster than all cores on one batch.
-        loading = self._pool.submit(ctranslate2.Encoder, str(folder), inter_threads=cores(), intra_threads=1)
+        loading = self._threads.submit(
+            ctranslate2.Encoder, str(folder), inter_threads=cores(), intra_threads=1
+        )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._recipe["max_tokens"])
         self._model = loading.result()
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
+    def pool(self, texts: Sequence[str]) -> Vectors:
         ids = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(list(texts))]
         room = min(_BATCH_TOKENS, sum(map(len, ids)) // cores() + 1)
         batches: list[list[int]] = []
@@ -91,10 +97,10 @@ class QuantisedEncoder:
                 batches.append([])
             batches[-1].append(place)
         vectors = np.empty((len(ids), self._recipe["dimension"]), np.float32)
-        results = self._pool.map(self._run, ([ids[place] for place in batch] for batch in batches))
+        results = self._threads.map(self._run, ([ids[place] for place in batch] for batch in batches))
         for batch, result in zip(batches, results, strict=True):
             vectors[batch] = result
-        return unit(vectors)
+        return vectors
 
     def _run(self, batch: list[list[int]]) -> Vectors:
         output = self._model.forward_batch(batch)
@@ -106,7 +112,7 @@ class QuantisedEncoder:
         return np.stack([state[: len(ids)].mean(axis=0) for state, ids in zip(states, batch, strict=True)])
 
 
-class TorchEncoder:
+class TorchEncoder(Encoder):
     """Any model that sentence-transformers loads, on a GPU if there is one."""
 
     def __init__(self, model: str, *, local: bool = True) -> None:
@@ -120,5 +126,5 @@ class TorchEncoder:
     def download(cls, model: str) -> None:
         cls(model, local=False)
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
-        return unit(self._model.encode(list(texts), batch_size=128, show_progress_bar=False))
+    def pool(self, texts: Sequence[str]) -> Vectors:
+        return self._model.encode(list(texts), batch_size=128, show_progress_bar=False)

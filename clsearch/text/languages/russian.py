@@ -20,6 +20,8 @@ _NOUNS = {"данные": "данные", "данных": "данные", "да�
 def lemmatise(word: str, capitalised: bool) -> Lemma:
     if word in _NOUNS:
         return Lemma(_NOUNS[word], Role.NOUN, follows_noun=word == "данных")
+    if not _CYRILLIC.fullmatch(word):  # pymorphy3 fails on letters that Unicode gives no name
+        return Lemma(word, Role.NOUN)
     readings = _morphology.parse(word)
     best = readings[0]
     lemma = best.normal_form.replace("ё", "е")
