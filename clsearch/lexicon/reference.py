@@ -49,10 +49,11 @@ def load_reference(model: str, lang: str, progress: Progress) -> Reference:
 def _build(model: str, lang: str, folder: Path, progress: Progress) -> None:
     encoder = load_encoder(model, progress)
     forms = commonest(lang, _WORD_FORMS.get(lang, _OTHER_WORD_FORMS))
+    task = f"Learning common words: {lang} (once)"
     terms: dict[str, None] = {}
     vectors = [pack(encoder.encode([]))]
     for start in range(0, len(forms), _STEP):
-        progress(f"Learning common words: {lang} (once)", start, len(forms))
+        progress(task, start, len(forms))
         words = [form for form in forms[start : start + _STEP] if form.isalpha()]
         if lang == "de":  # the list is in lower case, which would hide its nouns
             words += [word.capitalize() for word in words]
@@ -60,6 +61,6 @@ def _build(model: str, lang: str, folder: Path, progress: Progress) -> None:
         new = [term for term in found if term not in terms and language_of(term) == lang]
         terms.update(dict.fromkeys(new))
         vectors.append(pack(encoder.encode([lemma_of(term) for term in new])))
-    progress(f"Learning common words: {lang} (once)", len(forms), len(forms))
+        progress(task, min(start + _STEP, len(forms)), len(forms))
     (folder / "terms.txt").write_text("\n".join(terms), "utf-8")
     np.save(folder / "vectors.npy", np.concatenate(vectors))

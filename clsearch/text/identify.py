@@ -53,16 +53,18 @@ def identify(forms: Sequence[str], edges: NDArray[np.intp], declared: str | None
     total, sums = running[-1].tolist(), np.diff(running[edges], axis=0).tolist()
 
     whole = (
-        _foreign(forms, total, 4) or _leader(total, _TEXT_LEAD) or declared or _by_spelling(forms, default)
+        _foreign(forms, total, 4, unlisted=True)
+        or _leader(total, _TEXT_LEAD)
+        or declared
+        or _by_spelling(forms, default)
     )
     languages = []
     for start, end, evidence in zip(edges[:-1].tolist(), edges[1:].tolist(), sums, strict=True):
         if whole in MAIN:
             lang = _foreign(forms[start:end], evidence, _FOREIGN_WORDS) or _leader(evidence, _PARAGRAPH_LEAD)
         elif evidence[3] >= _FOREIGN_WORDS and len(sums) > 1:
-            lang = _foreign(forms[start:end], evidence, 0, explained=3.0) or _leader(
-                evidence, _PARAGRAPH_LEAD
-            )
+            lang = _foreign(forms[start:end], evidence, 0, explained=3.0, unlisted=True)
+            lang = lang or _leader(evidence, _PARAGRAPH_LEAD)
         else:
             lang = None
         languages.append(lang or whole)
@@ -73,7 +75,7 @@ def language_of_text(text: str) -> str | None:
     """The language of a text as a whole; None if its words do not tell."""
     forms = split_words(text).forms
     total = _weighed(forms).sum(axis=0).tolist()
-    return _foreign(forms, total, _FOREIGN_WORDS) or _leader(total, _TEXT_LEAD)
+    return _foreign(forms, total, _FOREIGN_WORDS, unlisted=True) or _leader(total, _TEXT_LEAD)
 
 
 def _weighed(forms: Sequence[str]) -> NDArray[np.float32]:
@@ -90,9 +92,16 @@ def _leader(evidence: list[float], lead: float) -> str | None:
 
 
 def _foreign(
-    forms: Sequence[str], evidence: list[float], shortest: int, explained: float = _EXPLAINED
+    forms: Sequence[str],
+    evidence: list[float],
+    shortest: int,
+    explained: float = _EXPLAINED,
+    unlisted: bool = False,
 ) -> str | None:
-    """A language other than the main ones, if `py3langid` names one and its word list agrees."""
+    """A language other than the main ones, if `py3langid` names one and its word list agrees.
+
+    `unlisted` admits one that has no word list. Amid a main language that is likelier a table or names.
+    """
     en, de, ru, count, alien = evidence
     known = max(en, de) + ru
     if alien * 2 <= count and (count < shortest or known >= explained * count):
@@ -103,7 +112,7 @@ def _foreign(
         return None
     if alien * 2 > count:
         return guesses[0]
-    if count >= 2 * _FOREIGN_WORDS and known < 0.8 * count and not has_word_list(guesses[0]):
+    if unlisted and count >= 2 * _FOREIGN_WORDS and known < 0.8 * count and not has_word_list(guesses[0]):
         return guesses[0]
     fit, lang = max(
         (sum(zipf(word, lang) - UNLISTED for word in words) / len(words), lang) for lang in guesses

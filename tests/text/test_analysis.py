@@ -57,6 +57,10 @@ def test_lemmas(text, expected):
     assert lemmas(text) == expected
 
 
+def test_a_letter_without_a_name_is_a_word():
+    assert analyse("\U00018270", declared="ru").terms
+
+
 def test_short_i_is_not_folded():
     assert lemmas("край") == lemmas(unicodedata.normalize("NFD", "край")) == ["край"]
     assert normalise(unicodedata.normalize("NFD", "мой")) != normalise("мои")

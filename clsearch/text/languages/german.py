@@ -19,6 +19,7 @@ _TELLING = {word: word for word in "bevor nach nicht nur ohne unter vor während
     stem + ending: stem + "e" for stem in ("all", "jed") for ending in ("e", "em", "en", "er", "es")
 }
 _STEM_TAGS = ("NN", "NE", "VV", "ADJ")
+_LOANWORD = 3.5  # Zipf in English; "Token" is no plural of "Toke"
 _LEXICALISED = 4.3  # Zipf; a compound this common, such as "Beispiel", no longer means its parts
 
 
@@ -34,7 +35,9 @@ def lemmatise(word: str, capitalised: bool) -> Lemma:
         role = Role.MODIFIER if tag.startswith("ADJ") else Role.OTHER
         return Lemma(_tagger.analyze(word, tag)[0].lower(), role)
     stem, morphemes, _ = _tagger.analyze(word, tag, taglevel=3)
-    if len(morphemes) > 1 and morphemes[-1][0] == "en":
+    if zipf(stem, "de") == UNLISTED and zipf(word, "en") > _LOANWORD:
+        stem = word
+    elif len(morphemes) > 1 and morphemes[-1][0] == "en":
         if morphemes[-2][0] == "dat":  # "Daten" is no plural of "Datum" in technical text
             stem = word
         elif _ends_in_e(morphemes[-2][0]):

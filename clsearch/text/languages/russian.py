@@ -1,10 +1,13 @@
 """Russian: lemmas, parts of speech and cases from pymorphy3."""
 
+import re
+
 from pymorphy3 import MorphAnalyzer
 
 from clsearch.text.languages.lemma import Lemma, Role
 
 _morphology = MorphAnalyzer()
+_CYRILLIC = re.compile("[\u0400-\u04ff]+")
 
 _STOP_TAGS = frozenset({"PREP", "CONJ", "PRCL", "NPRO", "INTJ", "PRED", "Apro", "Ques", "Dmns"})
 _STOP = frozenset(
