@@ -71,14 +71,15 @@ class Texts:
 
     def neighbours(self, reach: int) -> tuple[Places, Places]:
         """The slots of every two different words that stand within `reach` of each other."""
-        words = self._tokens[self._flags & COMPOUND == 0]
-        steps = range(1, reach + 1)
-        first, second = (
-            np.concatenate([words[:-step] for step in steps]),
-            np.concatenate([words[step:] for step in steps]),
-        )
-        kept = (first != second) & (self.owners[first] == self.owners[second])
-        return first[kept], second[kept]
+        leaves = self._flags & COMPOUND == 0
+        words = self._tokens[leaves]
+        fields = (2 * self._token_owners + (self._flags & TITLE > 0))[leaves]  # a title stands apart
+        firsts, seconds = [], []
+        for step in range(1, reach + 1):
+            kept = (words[:-step] != words[step:]) & (fields[:-step] == fields[step:])
+            firsts.append(words[:-step][kept])
+            seconds.append(words[step:][kept])
+        return np.concatenate(firsts), np.concatenate(seconds)
 
 
 @dataclass(frozen=True, eq=False)
