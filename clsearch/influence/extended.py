@@ -8,6 +8,7 @@ import numpy as np
 
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.impact import iftm
+from clsearch.influence.kinship import kinship_axes
 from clsearch.influence.lda import TopicModel
 from clsearch.influence.matrices import Floats, Matrix, Places, unit_rows, with_values
 from clsearch.influence.synsets import Bag, Keys, all_keys, count_matrix
@@ -19,10 +20,9 @@ ACROSS = 1.6
 """Translations share only some of their synset codes. This factor gives back what a cosine loses by that."""
 
 _PHRASE_WEIGHT = 0.6
-_CARRIED, _CARRIED_PRIOR = (
-    0.1,
-    5,
-)  # the usual chance that a cited document shares a term, and its worth in cases
+_RARITY_PRIOR = 30  # unrelated documents, or else what two texts of three share would count for little
+_CARRIED = 0.1  # the usual chance that a cited document has a term of the citing one
+_CARRIED_PRIOR = 5  # the citations that this guess is worth
 _CARRIED_POWER = 0.25
 _CITATIONS_SAMPLED = 100_000
 _IMPACT_POWER = 3
@@ -38,6 +38,7 @@ class Extended:
     terms: Matrix
     pairs: Matrix
     subject: Vectors
+    """The text's vector; on the axes of kinship, if the corpus has enough citations for those."""
     topics: Vectors | None
 
 
@@ -117,7 +118,7 @@ class Measure:
             "terms": _amplify(terms, gain),
             "pairs": _amplify(pairs, gain**2),
             "impact": _amplify(terms, gain * appeal),
-            "subject": cosines(texts.subject, self.documents.subject).clip(0, 1),
+            "subject": cosines(texts.subject, self.documents.subject).clip(0, 1) ** 2,
         }
         if texts.topics is not None and self.documents.topics is not None:
             parts["topics"] = cosines(texts.topics, self.documents.topics).clip(0, 1)
@@ -135,9 +136,16 @@ class Measure:
             languages,
             unit_rows(terms)[:, :known],
             unit_rows(pairs)[:, :known],
-            unit(vectors - self._centre) * vectors.any(axis=1, keepdims=True),
+            self._centred(vectors) if self._axes is None else unit(self._centred(vectors) @ self._axes),
             np.sqrt(self.model.infer(counts[:, :known], self.corpus.keys)) if self.model else None,
         )
+
+    def _centred(self, vectors: Vectors) -> Vectors:
+        return unit(vectors - self._centre) * vectors.any(axis=1, keepdims=True)
+
+    @cached_property
+    def _axes(self) -> Vectors | None:
+        return kinship_axes(self._centred(self.corpus.vectors), self.corpus.citations.matrix)
 
     @cached_property
     def _postings(self) -> tuple[Matrix, Matrix]:
@@ -166,7 +174,7 @@ class Measure:
 
 
 def _rarity(frequencies: Floats, documents: int) -> Floats:
-    return np.log((documents + 1) / (frequencies + 0.5))
+    return np.log((documents + _RARITY_PRIOR) / (frequencies + 0.5))
 
 
 def _amplify(cosines: Floats, gain: Floats) -> Floats:

@@ -15,13 +15,14 @@ from clsearch.retrieval.ists import Profile
 HORIZON = 3
 """Years."""
 
-_HISTORY = 8  # years to learn from
-_FADING = 0.85  # the weight of a year against the next
+_HISTORY = 10  # years to learn from
+_FADING = 0.8  # the weight of a year against the next
 _AGE_GROUPS = (1, 3)  # new documents have hardly any citations yet, and old ones little else that matters
 _LEAST_CASES, _LEAST_CITATIONS = 30, 30
-_RIDGE = 120.0
-_TEXT_RIDGE = 3.0
-_TEXT_STEPS = 12
+_RIDGE = 150.0
+_BEND = 0.5  # the scale of the terms that let a sign's slope differ on the two sides of its mean
+_TEXT_RIDGE = 4.0
+_TEXT_STEPS = 8
 _NEARNESS = Profile({"terms": 0.8, "subject": 0.2})  # without IFT, which would tell past years their future
 
 
@@ -76,8 +77,8 @@ def forecast(
 
     missing = int(np.isnan(expected[: len(groups)]).sum())
     note = (
-        f"no forecast for {missing:,} documents: too little data; it takes {_LEAST_CASES} documents "
-        f"of their age in the {_HISTORY} years before {now}, with {_LEAST_CITATIONS} later citations among them"
+        f"no forecast for {missing:,} documents: too little data; it takes {_LEAST_CASES} documents of their "
+        f"age in the {_HISTORY} years before {now}, with {_LEAST_CITATIONS} later citations among them"
     )
     return Forecast(expected, [note] if missing else [])
 
@@ -95,14 +96,21 @@ def _predict(history: list[_Cases], signs: Floats, places: Places, terms: Matrix
     )
     roots = np.concatenate([np.full(len(each.places), np.sqrt(each.weight)) for each in history])
     spreads = past.std(axis=0).clip(1e-3)
-    scaled = past / spreads * roots[:, None]
-    slopes = np.linalg.solve(scaled.T @ scaled + _RIDGE * np.eye(len(spreads)), scaled.T @ (targets * roots))
+    scaled = _centred(_with_bends(past / spreads)) * roots[:, None]
+    slopes = np.linalg.solve(
+        scaled.T @ scaled + _RIDGE * np.eye(scaled.shape[1]), scaled.T @ (targets * roots)
+    )
     # What the signs leave unexplained is regressed on the words themselves.
     words = terms[np.concatenate([each.places for each in history])] * roots[:, None]
     by_word = lsqr(
         words.tocsr(), targets * roots - scaled @ slopes, np.sqrt(_TEXT_RIDGE), iter_lim=_TEXT_STEPS
     )[0]
-    return _as_counts(_centred(signs) / spreads @ slopes + terms[places] @ by_word, history)
+    by_signs = _centred(_with_bends(_centred(signs) / spreads)) @ slopes
+    return _as_counts(by_signs + terms[places] @ by_word, history)
+
+
+def _with_bends(signs: Floats) -> Floats:
+    return np.hstack([signs, _BEND * np.abs(signs)])
 
 
 def _as_counts(logs: Floats, history: list[_Cases]) -> Floats:

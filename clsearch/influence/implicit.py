@@ -18,9 +18,8 @@ from clsearch.progress import Progress, silent
 NEIGHBOURS = 50
 """For each document in its own language, and as many again in the others."""
 
-_COMMONEST = (
-    1_000  # documents; the paper's bound on a term that stands for an idea. It keeps the work linear.
-)
+# In documents: the paper's bound on a term that stands for an idea. It keeps the work linear.
+_COMMONEST = 1_000
 _ROWS_AT_ONCE = 250
 
 

@@ -40,15 +40,15 @@ class CitationProfile(Profile):
 
 CITATIONS = CitationProfile(
     {
-        "synsets": 0.2,
+        "synsets": 0.17,
         "coverage": 0.0,
-        "phrases": 0.1,
+        "phrases": 0.22,
         "opening": 0.07,
         "vectors": 0.0,
-        "terms": 0.05,
-        "pairs": 0.1,
-        "impact": 0.4,
-        "subject": 0.07,
+        "terms": 0.02,
+        "pairs": 0.04,
+        "impact": 0.38,
+        "subject": 0.09,
         "topics": 0.01,
     },
     lower=0.2,

@@ -11,14 +11,19 @@ from clsearch.influence.matrices import Floats, Matrix, row_lengths
 from clsearch.lexicon.vectors import largest
 
 _VOTERS = 200
-_SHARPNESS = 6  # a neighbour half as similar as the nearest has 1/64 of their say
-_VOTER_REFERENCES = 1.0  # the weight of a voter's references in its similarity
-_REFERENCES, _CITERS = 0.75, 0.25  # and those in a candidate's
-_OWN_VOTE = 0.25
-_FOLLOWER_VOTE = 0.1  # for a document that cites the neighbours
-_VOTER_AGEING, _OWN_AGEING = 2.0, 1.2  # per mean citation lag
+# A large collection has nearer neighbours, which are trusted more. Two constants go with the log of its size.
+_SIZES = (1_000, 50_000)
+_VOTER_POWERS = (2.8, 8.1)  # of a neighbour's similarity, for its say
+_OWN_VOTES = (0.42, 0.14)
+_OWN_POWER, _FIT_POWER = 7, 0.65  # of a candidate's similarity: for its own vote, and for its total
+_CONSENSUS_POWER = 1.25  # votes that agree are worth more than their sum
+_VOTER_REFERENCES = 0.65  # the weight of a voter's references in its similarity
+_REFERENCES, _CITERS = 0.35, 0.33  # and those in a candidate's
+_FOLLOWER_VOTE = 0.3  # for a document that cites the neighbours
+_VOTER_AGEING, _OWN_AGEING = 1.5, 1.0  # per mean citation lag
 _USUAL_LAG, _LAG_PRIOR = 6.0, 20  # years, and the citations that this guess is worth
-_INFLUENCE_POWER = 0.1  # small, since the votes favour the influential already
+_AGE_POWER, _LEAST_AGE = -0.1, 0.3  # the total fades too, but slowly, so that classics stay
+_INFLUENCE_POWER = 0.07  # small, since the votes favour the influential already
 _PRIOR_REFERENCES = 3
 _BEST = 5  # similarities are relative to the mean of this many
 _RELATED = 0.2  # about the ISTS of a near neighbour
@@ -37,15 +42,19 @@ class Recommender:
 
         nearness = _relative(ists + _VOTER_REFERENCES * references) * (ists > 0)
         voters = largest(nearness, _VOTERS)
-        say = nearness[voters] ** _SHARPNESS
+        say = nearness[voters] ** self._for_size(_VOTER_POWERS)
         ballots = say * np.exp(-_VOTER_AGEING * lags[voters]) / self._reference_counts[voters]
         votes = _shares(ballots) @ citing[voters]
         followers = _shares(say) @ self._cited[voters]
 
         fit = _relative(ists + _REFERENCES * references + _CITERS * citers)
-        own = (_OWN_VOTE * fit**_SHARPNESS + _FOLLOWER_VOTE * followers) * np.exp(-_OWN_AGEING * lags)
-        odds = (votes + own) * fit * self._influence
+        own = self._for_size(_OWN_VOTES) * fit**_OWN_POWER + _FOLLOWER_VOTE * followers
+        support = votes**_CONSENSUS_POWER + own * np.exp(-_OWN_AGEING * lags)
+        odds = support * fit**_FIT_POWER * (lags + _LEAST_AGE) ** _AGE_POWER * self._influence
         return odds / (odds + _HALF_SCORE) * np.tanh(ists.max() / _RELATED)
+
+    def _for_size(self, values: tuple[float, float]) -> float:
+        return float(np.interp(np.log(len(self.measure.corpus)), np.log(_SIZES), values))
 
     def _ages(self, before: int | None) -> Floats:
         """Years from the query. An undated document is taken to be of the usual age."""

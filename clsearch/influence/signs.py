@@ -11,6 +11,7 @@ from clsearch.influence.matrices import Floats, Matrix, cell_rows, with_values
 from clsearch.influence.pagerank import pagerank
 
 _MEMORY = 3  # years; an older document says less about what is cited now
+_ORDER_STEPS = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +26,16 @@ class Signs:
     year: int
 
     def table(self) -> Floats:
-        return np.column_stack(
-            [*self._own(), *self._terms(), *self._similar(), *self._references(), *self._peers()]
+        groups = (
+            self._own,
+            self._wording,
+            self._terms,
+            self._similar,
+            self._references,
+            self._peers,
+            self._season,
         )
+        return np.column_stack([sign for group in groups for sign in group()])
 
     @cached_property
     def ages(self) -> Floats:
@@ -35,7 +43,6 @@ class Signs:
 
     def _own(self) -> list[Floats]:
         citing, new = self._citing, self.ages == 0
-        corpus = self.measure.corpus
         counts = [
             self._cited(0),
             self._cited(1),
@@ -46,19 +53,32 @@ class Signs:
             self._ranks,
             pagerank(self._known(self.links)) * self._size,
             self.ages,
-            (corpus.counts @ (corpus.keys > 0))[: self._size],
-            [_part_of_year(document.date or "") for document in corpus.documents[: self._size]],
         ]
         return [np.log1p(each) for each in counts]
+
+    def _wording(self) -> list[Floats]:
+        """Length, the form of the title, and how usual or new the words and phrases are."""
+        corpus, holds, frequencies = self.measure.corpus, self._holds, self._frequencies
+        words = corpus.keys > 0
+        distinct = holds @ words + 1
+        coined = (frequencies > 1) & (holds.T @ (self.ages > 0) == 0)
+        return [
+            np.log1p(corpus.counts @ words)[: self._size],
+            np.log(distinct),
+            holds @ (words * np.log1p(frequencies)) / distinct,
+            holds @ (words & (frequencies == 1)) / distinct,
+            holds @ (~words & (frequencies > 2)) / distinct,
+            np.log1p(holds @ coined),
+            *np.array([_title_form(document.title) for document in corpus.documents[: self._size]]).T,
+        ]
 
     def _terms(self) -> list[Floats]:
         """Means over a document's terms, by their weights in it."""
         corpus = self.measure.corpus
         terms = self.measure.documents.terms[: self._size]
-        weights, holds = with_values(terms, terms.data**2), corpus.holds[: self._size]
+        weights, holds = with_values(terms, terms.data**2), self._holds
         recent = self.ages <= 1
-        frequencies = holds.sum(axis=0)
-        growth = (holds.T @ recent / recent.mean() + 2) / (frequencies + 2)
+        growth = (holds.T @ recent / recent.mean() + 2) / (self._frequencies + 2)
         # How the other documents of each term do. IFT cannot tell that for a term of this very year.
         rows, credit = cell_rows(weights), self._excess * self._youth
         others = ((holds.T @ credit)[weights.indices] - credit[rows]) / (
@@ -72,9 +92,12 @@ class Signs:
         ]
 
     def _similar(self) -> list[Floats]:
-        near = self._known(self.neighbours)
-        near = with_values(near, near.data**2)
+        similar = self._known(self.neighbours)
+        near = with_values(similar, similar.data**2)
         return [
+            similar.max(axis=1).toarray(),
+            np.log1p(similar.sum(axis=0)),
+            *(np.log1p(10 * (near @ (self.ages == age))) for age in (0, 1)),
             _mean(near, self._excess, self._youth),
             _mean(near, np.log1p(self._cited(0))),
             _mean(near, np.log1p(self.ages), prior=0.01),
@@ -118,6 +141,31 @@ class Signs:
             coupled(1.0 * (self.ages == 0)) / (coupled(np.ones(self._size)) + 0.3),
         ]
 
+    def _season(self) -> list[Floats]:
+        """When in its year it came out, by its date and by the order of citations within that year.
+
+        A late document has had no time to be cited, so each citation that it has says more.
+        """
+        citing = self._citing
+        within = with_values(
+            citing, citing.data * (self.ages[cell_rows(citing)] == self.ages[citing.indices])
+        )
+        made, got = within.sum(axis=1), within.sum(axis=0)
+        lateness = np.zeros(self._size)
+        for _ in range(_ORDER_STEPS):  # one step after what it cites, and one before what cites it
+            lateness = (within @ (lateness + 1) + within.T @ (lateness - 1)) / (made + got + 0.3)
+        cited = np.log1p(got)
+        return [
+            np.array(
+                [_part_of_year(each.date or "") for each in self.measure.corpus.documents[: self._size]]
+            ),
+            lateness,
+            np.log1p(within.T @ np.exp(-lateness)),
+            np.log1p(within.T @ np.exp(lateness)),
+            np.log1p(within @ np.exp(lateness)),
+            *(cited * each for each in (lateness, cited, np.log1p(made), np.log1p(citing.sum(axis=1)))),
+        ]
+
     def _cited(self, years_ago: int) -> Floats:
         return self.measure.corpus.cited_in(self.year - years_ago, self.year - years_ago)[: self._size]
 
@@ -131,6 +179,14 @@ class Signs:
     @cached_property
     def _citing(self) -> Matrix:
         return self._known(self.measure.corpus.citations.matrix)
+
+    @cached_property
+    def _holds(self) -> Matrix:
+        return self.measure.corpus.holds[: self._size]
+
+    @cached_property
+    def _frequencies(self) -> Floats:
+        return self._holds.sum(axis=0)
 
     @cached_property
     def _ranks(self) -> Floats:
@@ -152,6 +208,12 @@ def _mean(links: Matrix, values: Floats, weights: Floats | None = None, prior: f
     weights = np.ones(len(values)) if weights is None else weights
     totals = links @ weights
     return links @ (values * weights) / (totals + prior * totals.mean() + 1e-9)
+
+
+def _title_form(title: str) -> tuple[float, bool, bool]:
+    """Its length, and whether it has a colon or opens with a coined name, as "PageRank: ..." does."""
+    words = title.split() or [""]
+    return np.log1p(len(words)), ":" in title, any(map(str.isupper, words[0][1:]))
 
 
 def _part_of_year(date: str) -> float:
