@@ -1,0 +1,279 @@
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from clsearch.cli.compare import SentencesOption
+from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
+from clsearch.cli.output import json_line, output_file, print_json, printable, report, showing_progress, warn
+from clsearch.cli.reading import EncodingOption, FieldOption, FormatOption, SheetOption, read_options
+from clsearch.errors import ClsearchError
+from clsearch.requirements.relation import Status
+
+if TYPE_CHECKING:
+    from clsearch.formats import ReadOptions
+    from clsearch.index import Index
+    from clsearch.lexicon import Lexicon
+    from clsearch.progress import Progress
+    from clsearch.reports.sheets import Marked
+    from clsearch.requirements.results import Matches
+
+FOUND = 3
+"""The exit status for --fail-on. An error gives 1, and a wrong option 2."""
+
+_SHEETS = (".xlsx", ".csv")
+_ENDINGS = (*_SHEETS, ".html", ".json")
+_COLOURS = {"conflict": "red", "duplicate": "green", "related": "yellow", "new": "blue"}
+_WIDEST_ID = 24  # a longer one is shown whole, and pushes its own row along
+
+
+def register(app: typer.Typer, evaluate: typer.Typer) -> None:
+    app.command()(match)
+
+
+def match(
+    context: typer.Context,
+    left: Annotated[Path, typer.Argument(metavar="LEFT", help="Requirements: a table, ReqIF or a text.")],
+    right: Annotated[
+        Path | None,
+        typer.Argument(metavar="[RIGHT]", help="The known ones. Without it, LEFT is matched with itself."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write .xlsx, .csv, .html or .json. A sheet keeps its verdicts."),
+    ] = None,
+    against_index: Annotated[
+        bool, typer.Option("--against-index", help="Match with the index. --store or --index implies it.")
+    ] = False,
+    top: Annotated[
+        int, typer.Option(metavar="K", help="Counterparts for each, beyond duplicates and conflicts.")
+    ] = 3,
+    min_score: Annotated[
+        float | None, typer.Option(metavar="S", min=0, max=1, help="The least score of a related pair.")
+    ] = None,
+    fail_on: Annotated[
+        list[Status] | None, typer.Option(help=f"End with status {FOUND} if there is one. Repeatable.")
+    ] = None,
+    verdicts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take verdicts from this earlier sheet, too.")
+    ] = None,
+    as_json: JsonOption = False,
+    field: FieldOption = None,
+    right_field: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=COLUMN", help="--field for RIGHT alone.", rich_help_panel="Reading files"
+        ),
+    ] = None,
+    sheet: SheetOption = None,
+    right_sheet: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="--sheet for RIGHT alone.", rich_help_panel="Reading files"),
+    ] = None,
+    encoding: EncodingOption = None,
+    format: FormatOption = None,
+    store: StoreOption = None,
+    name: IndexOption = None,
+    model: ModelOption = None,
+    sentences: SentencesOption = None,
+) -> None:
+    """Say which requirements are already known, which contradict, and which are new.
+
+    Example: clsearch match new.xlsx old.reqif --out matches.xlsx
+    """
+    from clsearch.requirements import matching
+    from clsearch.requirements.reading import read_requirements
+    from clsearch.requirements.verdicts import read_reviews
+
+    if right and against_index:
+        raise ClsearchError("give either RIGHT or --against-index")
+    if out:
+        _check_destination(out, [left, right])
+    sheets = [verdicts, out if out and out.suffix.lower() in _SHEETS and out.exists() else None]
+    reviews = [review for path in dict.fromkeys(sheets) if path for review in read_reviews(path)]
+    ours, problems = read_requirements(
+        left, read_options(field, encoding=encoding, format=format, sheet=sheet)
+    )
+    theirs = None
+    if right:
+        options = read_options(
+            right_field or field, encoding=encoding, format=format, sheet=right_sheet or sheet
+        )
+        theirs, more = read_requirements(right, options if right_field else _where_it_fits(options, right))
+        problems += more
+    if not ours or theirs == []:
+        report(problems)
+
+    is_named = any(
+        getattr(context.get_parameter_source(each), "name", "") == "COMMANDLINE" for each in ("store", "name")
+    )
+    with showing_progress() as progress:
+        with_index = not right and (against_index or is_named)
+        found = matching.match(
+            ours,
+            open_index(store, name, model, progress) if with_index else theirs,
+            top=top,
+            min_score=min_score,
+            model=None if with_index else _taught_lexicon(store, name, model, is_named, progress) or model,
+            sentences=sentences,
+            reviews=reviews,
+            progress=progress,
+        )
+    if out:
+        _save(found, out, " against ".join(path.name for path in (left, right) if path))
+    if as_json:
+        print_json(found.to_json())
+    else:
+        _print_matches(found, with_pairs=not out)
+    if found.lapsed:
+        warn(f"note: verdicts dropped because a text has changed or gone: {found.lapsed}")
+    if found.crowded:
+        warn(
+            f"note: only the nearest of very many counterparts are listed for {len(found.crowded):,} requirements"
+        )
+    report([*problems, *found.problems])
+    if failing := [status for status in fail_on or () if found.has(status)]:
+        warn(f"found: {', '.join(failing)}")
+        raise typer.Exit(FOUND)
+
+
+def _check_destination(out: Path, inputs: Sequence[Path | None]) -> None:
+    if out.suffix.lower() not in _ENDINGS or out.is_dir():
+        raise ClsearchError(f"--out {out} must be a file that ends in one of {', '.join(_ENDINGS)}")
+    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
+        raise ClsearchError(f"--out {out} would overwrite an input; name another file")
+
+
+def _where_it_fits(options: "ReadOptions", path: Path) -> "ReadOptions":
+    """--field is mostly meant for one file. It holds for the other only if that has the columns too."""
+    from dataclasses import replace
+
+    from clsearch.formats import read_table
+    from clsearch.formats.columns import named_columns
+
+    if not options.fields or not path.is_file():
+        return options
+    try:
+        header = list(next(read_table(path, options)).cells)
+    except (ClsearchError, StopIteration):
+        header = []
+    fitting = {name: wanted for name, wanted in options.fields.items() if named_columns(wanted, header)}
+    return replace(options, fields=fitting)
+
+
+def _taught_lexicon(
+    store: str | None, name: str | None, model: str | None, is_named: bool, progress: "Progress"
+) -> "Lexicon | None":
+    """What an index was taught holds for files too. An index that only the environment names may be absent."""
+    from clsearch.stores.lexicons import EDITION
+
+    index = open_index(store, name, model, progress)
+    if not is_named and not index.store.exists():
+        return None
+    with index.store.reading() as view:
+        if not view.blob(EDITION):
+            return None
+        warn(f"note: using the lexicon of the index at {index.store.location}")
+        return index.lexicon(view)
+
+
+def _save(found: "Matches", out: Path, title: str) -> None:
+    from clsearch.reports.matches import match_page, match_sheet, match_workbook
+    from clsearch.reports.sheets import write_csv
+
+    with output_file(out) as stream:
+        match out.suffix.lower():
+            case ".xlsx":
+                stream.buffer.write(match_workbook(found))
+            case ".csv":
+                stream.write("\ufeff")  # or Excel would not read it as UTF-8
+                write_csv(match_sheet(found), stream)
+            case ".html":
+                stream.write(match_page(found, title))
+            case _:
+                stream.write(json_line(found.to_json()))
+
+
+def _print_matches(found: "Matches", with_pairs: bool = True) -> None:
+    if with_pairs:
+        typer.echo("\n".join(_table(found)) + "\n")
+    counts = ", ".join(f"{count:,} {status}" for status, count in found.summary.items())
+    skipped = f"; headings skipped: {len(found.headings):,}" if found.headings else ""
+    typer.echo(f"{len(found.left):,} requirements: {counts}{skipped}")
+
+
+def _table(found: "Matches") -> list[str]:
+    """Laid out here, because rich would take longer over a large table than the matching does."""
+    from clsearch.reports.matches import entries, marked, sides
+    from clsearch.reports.sheets import Marked
+
+    widths = [
+        min(max(5, *(len(each.id) for each in side)), _WIDEST_ID)
+        for side in (found.left, found.right or found.left)
+    ]
+    lines: list[str] = []
+
+    def row(left: str, right: str, score: str, relation: str, text: "str | Marked") -> None:
+        label = typer.style(f"{relation:<9}", _COLOURS.get(relation))
+        start = f"{printable(left):<{widths[0]}}  {printable(right):<{widths[1]}}  {score:<5}  {label}  "
+        room = sum(widths) + 22
+        wrapped = _wrapped(text if isinstance(text, Marked) else Marked([(text, "")]), room)
+        lines.append(start + f"\n{' ' * room}".join(wrapped))
+
+    row("left", "right", "score", "relation", "text and differences")
+    for entry in entries(found):
+        best = entry.pairs[0].differences if entry.pairs else ()
+        lines.append("")
+        row(entry.document.id, "", "", "" if entry.pairs else entry.status, marked(entry.document.text, best))
+        for pair in entry.pairs:
+            row("", pair.right.id, f"{pair.score:.3f}", pair.relation, sides(pair)[1])
+            for remark in [
+                *pair.differences,
+                *filter(None, [pair.review.verdict and f"verdict: {pair.review.verdict}"]),
+            ]:
+                row("", "", "", "", f"· {remark}")
+    if found.unmatched_right:
+        lines.append("")
+    for document in found.unmatched_right:
+        row("", document.id, "", "unmatched", document.text)
+    for group in found.groups:
+        ids = ", ".join(member.id for member in group.members)
+        lines += ["", printable(f"Duplicates of each other (weakest link {group.weakest:.3f}): {ids}")]
+    return lines
+
+
+def _wrapped(text: "Marked", indent: int) -> list[str]:
+    """Highlighted and wrapped for a terminal; elsewhere on one line, for grep."""
+    if not sys.stdout.isatty():
+        return [printable(text)]
+    import re
+    import shutil
+
+    from clsearch.reports.matches import CLASH
+
+    room, lines, used = max(shutil.get_terminal_size().columns - indent, 30), [""], 0
+    for run, style in text.runs:
+        for word, gap in re.findall(r"(\S*)(\s*)", run):
+            word = printable(word)
+            if word and used and used + len(word) > room:
+                lines, used = [*lines, ""], 0
+            shown = (
+                typer.style(word, "red", bold=True) if style == CLASH else typer.style(word, underline=True)
+            )
+            lines[-1] += (shown if style else word) + " " * bool(gap)
+            used += len(word) + bool(gap)
+    return [line.rstrip() for line in lines]
+
+
+def tour(index: "Index") -> None:
+    from clsearch.cli.demo import SAMPLE, announce
+    from clsearch.requirements import matching
+    from clsearch.requirements.reading import read_requirements
+
+    files = "lastenheft.de.csv", "requirements.en.csv"
+    announce(f"match {' '.join(files)} --top 1")
+    new, known = (read_requirements(SAMPLE / name)[0] for name in files)
+    with index.store.reading() as view:
+        _print_matches(matching.match(new, known, top=1, model=index.lexicon(view)))

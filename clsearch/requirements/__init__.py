@@ -1,0 +1,1 @@
+"""Matching requirements: which are known, which contradict, and which are new."""

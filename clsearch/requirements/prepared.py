@@ -1,0 +1,122 @@
+"""Requirements made ready to be compared: statements, bags of words and sentence vectors."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from clsearch.document import Document, Span
+from clsearch.lexicon import Lexicon
+from clsearch.lexicon.glossary import Glossary
+from clsearch.lexicon.vectors import Vectors, unit
+from clsearch.progress import Progress
+from clsearch.requirements.phrasebooks import Tag
+from clsearch.requirements.statement import Statement
+from clsearch.retrieval.alignment import Bag, Bags
+from clsearch.retrieval.links import Floats
+from clsearch.retrieval.sentence_vectors import sentence_vectors
+from clsearch.text import NO_LANGUAGE, Analysis
+
+_PRIOR_TEXTS = 20  # the language at large counts for this many requirements
+_PRIOR_WORDS = 100  # in each of them
+_REPORT_EVERY = 500
+_QUANTITY = " in "  # stands between a value and its units in a term; no lemma has a space
+
+
+class Word(NamedTuple):
+    span: Span
+    weight: float
+    """About 1 for a technical word, whatever the other requirements are."""
+    place: int
+    """In its bag."""
+    parts: tuple[int, ...]
+    """The places of a compound's parts."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    statements: Sequence[Statement]
+    bags: Bags
+    sentences: Vectors
+    lexicon: Lexicon
+    _words: dict[int, list[Word]] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, sides: Sequence[Sequence[Document]], lexicon: Lexicon, model: str, progress: Progress
+    ) -> "Prepared":
+        """The requirements of all sides, one after another."""
+        statements, bags = [], []
+        for side in sides:
+            for document, analysis in zip(side, _analyses(side, lexicon, progress), strict=True):
+                statements.append(Statement.read(document.text, analysis.lang))
+                bags.append(_bag(statements[-1], analysis, lexicon.glossary))
+        vectors = sentence_vectors(model, [statement.subject for statement in statements], progress)
+        return cls(statements, Bags(bags, lexicon), unit(vectors), lexicon)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Of each slot, by how few of these requirements use its term: a project's own boilerplate weighs little."""
+        bags = self.bags
+        holders = Counter(statement.lang for statement in self.statements)
+        wholes = np.array([holders.get(lang, len(self.statements)) for lang in bags.languages.tolist()])
+        counts = np.bincount(bags.rows, minlength=len(bags.terms))
+        prior = -np.expm1(-_PRIOR_WORDS * 10.0 ** (bags.zipf - 9))
+        rates = (counts + _PRIOR_TEXTS * prior) / (np.maximum(wholes, counts) + _PRIOR_TEXTS)
+        return -np.log(rates.clip(max=0.95))[bags.rows] * bags.shares
+
+    def words(self, text: int) -> list[Word]:
+        """Those of one requirement, less its quantities."""
+        if text not in self._words:
+            bag, places = self.bags.bags[text], defaultdict(list)
+            for place, (term, span) in enumerate(bag.spans.items()):
+                if _QUANTITY not in term:
+                    places[span].append(place)
+            weights = np.sqrt(
+                self.bags.rarities[self.bags.edges[text] : self.bags.edges[text + 1]] / 3
+            ).tolist()
+            self._words[text] = [
+                Word(span, weights[whole], whole, tuple(parts)) for span, (whole, *parts) in places.items()
+            ]
+        return self._words[text]
+
+    @cached_property
+    def outlines(self) -> Vectors:
+        """One vector for each requirement, of its sentence and of its words, by which candidates are picked."""
+        bags = self.bags
+        weights = sparse.csr_array(
+            (self.weights.astype(np.float32), bags.rows, bags.edges), (len(bags.sizes), len(bags.terms))
+        )
+        return np.hstack([self.sentences, self.lexicon.text_vector(weights, bags.vectors)])
+
+
+def _analyses(documents: Sequence[Document], lexicon: Lexicon, progress: Progress) -> list[Analysis]:
+    """Where a requirement's own words do not tell its language, the one before it does."""
+    analyses: list[Analysis] = []
+    for done, document in enumerate(documents, 1):
+        bare = Document("", document.text, lang=document.lang)
+        analyses.append(lexicon.analyse(bare, analyses[-1].lang if analyses else "en"))
+        if done % _REPORT_EVERY == 0:
+            progress("Reading requirements", done, len(documents))
+    return analyses
+
+
+def _bag(statement: Statement, analysis: Analysis, glossary: Glossary) -> Bag:
+    """A quantity is one term, the same however it is written. An abbreviation has no endings to lose."""
+    quantities = [each for each in statement.quantities if not each.faint]
+    spans = [(each.start, each.end) for each in quantities] + [
+        each.cue[1:] for each in quantities if each.cue
+    ]
+    bag = Bag.of(analysis, [*statement.compared_apart, *statement.tagged(Tag.FILLER), *spans])
+    for term, span in list(bag.spans.items()):
+        if statement.is_abbreviation(span) and term not in glossary.by_term:
+            bag.rename(term, f"en:{statement.text[slice(*span)].lower()}")
+    for quantity in quantities:
+        value = quantity.magnitude
+        name = value if isinstance(value, str) else f"{value:.6g}"
+        bag.add(f"{NO_LANGUAGE}:{name}{_QUANTITY}{quantity.kind}", (quantity.start, quantity.end))
+    return bag
