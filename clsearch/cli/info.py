@@ -19,6 +19,7 @@ def info(as_json: JsonOption = False, store: StoreOption = None, name: IndexOpti
     if as_json:
         print_json(facts)
     else:
+        facts |= facts.pop("engine")
         print_table(["", ""], ((name.replace("_", " "), _spelled(value)) for name, value in facts.items()))
 
 

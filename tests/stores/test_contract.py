@@ -42,7 +42,7 @@ def scores_of(entry, query):
     """One for the document, or one for each passage."""
     analysis = entry.analysis
     if isinstance(query, VectorQuery):
-        return unit(pack(entry.passage_vectors if query.passages else entry.vector[None])) @ query.vector
+        return unit(pack(entry.vector[None])) @ query.vector
     terms = np.array(analysis.terms)
     bags = [(dict(zip(terms[bag.places], bag.counts, strict=True)), bag.length) for bag in entry.passages]
     if not query.passages:
@@ -74,7 +74,7 @@ def test_searches_give_the_best_documents_under_every_filter(filled, passages):
     for filter in FILTERS:
         wanted = [*chance.sample(list(terms.terms), 25), *chance.sample(pairs, 10), "en:unheard"]
         queries.append(TermQuery({term: chance.uniform(0.01, 1) for term in wanted}, 7, filter, passages))
-        queries.append(VectorQuery(unit(sum(entry.vector for entry in entries)), 3, filter, passages))
+        queries.append(VectorQuery(unit(sum(entry.vector for entry in entries)), 3, filter))
     with opened.reading() as view:
         results = view.search(queries)
     assert sum(map(bool, results)) == len(queries) - 2
@@ -208,7 +208,7 @@ def test_derived_values_last_until_the_record_changes(store, kit):
     opened = kit.open(store, documents)
     entries = kit.entries(documents)[0]
     queries = [TermQuery({"en:pump": 1}, 5), TermQuery({"en:pump": 1}, 5, passages=True)]
-    queries += [VectorQuery(entries[0].vector, 1), VectorQuery(entries[0].vector, 1, passages=True)]
+    queries.append(VectorQuery(entries[0].vector, 1))
     values = {"pagerank": 0.1 + 0.2, "topic": 3, "x.y": [1, {"z": "w"}], "odd": 1}
     with opened.writing() as writer:
         generation = writer.generation

@@ -57,9 +57,7 @@ def lacks(connection: Connection) -> str | None:
     server = connection.server
     oldest = _OLDEST.get(server.engine, (0, 0))
     if tuple(map(int, re.findall(r"\d+", server.version)[:2])) < oldest:
-        return (
-            f"{server} is too old for filtered kNN over passages; it takes {oldest[0]}.{oldest[1]} or later"
-        )
+        return f"{server} is too old for its kNN queries; it takes {oldest[0]}.{oldest[1]} or later"
     if server.engine == "opensearch":
         plugins = connection.request("GET", "/_cat/plugins?format=json", allow=[403])
         if plugins is not None and not any(each["component"] == "opensearch-knn" for each in plugins):

@@ -84,13 +84,14 @@ class Connection:
         return self._whole(self.request("POST", path, body))
 
     def search_many(self, index: str, bodies: Sequence[Json]) -> list[Json]:
-        path = f"/{escape(index)}/_msearch"
-        answers: list[Json] = []
-        for start in range(0, len(bodies), _SEARCHES_AT_ONCE):
-            searches = (b"{}\n" + dumps(body) + b"\n" for body in bodies[start : start + _SEARCHES_AT_ONCE])
-            for chunk in _chunks(searches):
-                answers += self._each(path, chunk, "responses")
-        return [self._whole(self._checked(answer["status"], answer)) for answer in answers]
+        """Equal bodies are sent once, and share an answer."""
+        searches = [b"{}\n" + dumps(body) + b"\n" for body in bodies]
+        path, distinct, answers = f"/{escape(index)}/_msearch", list(dict.fromkeys(searches)), {}
+        for start in range(0, len(distinct), _SEARCHES_AT_ONCE):
+            for chunk in _chunks(distinct[start : start + _SEARCHES_AT_ONCE]):
+                for search, answer in zip(chunk, self._each(path, chunk, "responses"), strict=True):
+                    answers[search] = self._whole(self._checked(answer["status"], answer))
+        return [answers[search] for search in searches]
 
     def pages(self, index: str, body: Json, order: str) -> Iterator[list[Json]]:
         """Every hit, `size` at a time, in the order of a field that is unique."""

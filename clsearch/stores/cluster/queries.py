@@ -27,12 +27,12 @@ def request(query: Query, engine: str) -> Json:
     size = min(query.count, MOST_RESULTS)
     conditions = _conditions(query.filter)
     body = {"size": size, **columns("id")}
+    if not isinstance(query, TermQuery):
+        return body | nearest(query.vector, size, conditions, engine)
     if query.passages:
         del body["stored_fields"]  # inner hits need them
-    if isinstance(query, TermQuery):
-        # Ties go by id, so that every copy of a shard gives the same list.
-        return body | {"query": _keywords(query, conditions, engine), "sort": ["_score", "id"]}
-    return body | nearest(query.vector, size, conditions, engine, query.passages)
+    # Ties go by id, so that every copy of a shard gives the same list.
+    return body | {"query": _keywords(query, conditions, engine), "sort": ["_score", "id"]}
 
 
 def matches(query: Query, answer: Json) -> list[Match]:
@@ -47,17 +47,14 @@ def matches(query: Query, answer: Json) -> list[Match]:
     return sorted((match for match in found if match.score > 0), key=lambda match: (-match.score, match.id))
 
 
-def nearest(vector: Vectors, count: int, conditions: list[Json], engine: str, passages: bool = False) -> Json:
+def nearest(vector: Vectors, count: int, conditions: list[Json], engine: str) -> Json:
     """The filter is inside the clause, since outside it would only thin out a list that is cut already."""
-    field = "passages.vector" if passages else "vector"
     candidates = min(max(2 * count, _LEAST_CANDIDATES), MOST_RESULTS)
     values = pack(vector).tolist()
     knn: Json = {"filter": {"bool": {"filter": conditions}}} if conditions else {}
     if engine == "opensearch":
-        clause = {"knn": {field: knn | {"vector": values, "k": candidates}}}
-    else:
-        clause = {"knn": knn | {"field": field, "query_vector": values, "num_candidates": candidates}}
-    return {"query": _best_passage(clause) if passages else clause}
+        return {"query": {"knn": {"vector": knn | {"vector": values, "k": candidates}}}}
+    return {"query": {"knn": knn | {"field": "vector", "query_vector": values, "num_candidates": candidates}}}
 
 
 def plain_query(weights: Mapping[str, float], field: str = "text") -> Json:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from clsearch.document import Document
 from clsearch.filter import earliest, facets
 from clsearch.lexicon import Terms
-from clsearch.lexicon.vectors import Vectors, pack
+from clsearch.lexicon.vectors import pack
 from clsearch.stores.cluster.connection import Json
 from clsearch.stores.embedded.catalogue import dump_fields, load_document
 from clsearch.stores.entry import Entry, impacts
@@ -76,11 +76,9 @@ def to_record(entry: Entry, terms: Terms) -> Json:
         "lemmas": keys.tolist(),
         "synsets": sorted(set(terms.synsets[words])),
         "phrases": _phrases(document, analysis),
-        **_searchable([*keys, *pairs], counts, len(analysis.tokens), entry.vector),
-        "passages": [
-            _searchable(keys[bag.places], bag.counts, bag.length, vector)
-            for bag, vector in zip(entry.passages, entry.passage_vectors, strict=True)
-        ],
+        "terms": _impacts([*keys, *pairs], counts, len(analysis.tokens)),
+        "passages": [{"terms": _impacts(keys[bag.places], bag.counts, bag.length)} for bag in entry.passages],
+        **({"vector": pack(entry.vector)} if entry.vector.any() else {}),  # the engines refuse a zero vector
         "indexed_at": datetime.now(UTC),
         "clsearch": {
             "digest": document.digest(),
@@ -113,11 +111,6 @@ def with_derived(record: Json, values: Mapping[str, Any]) -> Json:
     return record | {"derived": shown, "clsearch": record.get("clsearch", {}) | {"derived": kept}}
 
 
-def vector_field(vector: Vectors) -> Json:
-    """The engines refuse a zero vector."""
-    return {"vector": pack(vector)} if vector.any() else {}
-
-
 def to_binary(content: bytes) -> str:
     return b64encode(zlib.compress(content, 1)).decode()
 
@@ -136,10 +129,10 @@ def _chartable(value: Any) -> Any:
     return float(value) if isinstance(value, int | float) else None
 
 
-def _searchable(keys: Iterable[str], counts: NDArray[Any], length: int, vector: Vectors) -> Json:
+def _impacts(keys: Iterable[str], counts: NDArray[Any], length: int) -> dict[str, float]:
     """The engine multiplies a stored impact by the query's weight, so no statistic of a shard comes in."""
     values = impacts(counts, length).astype(np.float64).round(6).clip(1e-6)
-    return {"terms": dict(zip(keys, values.tolist(), strict=True)), **vector_field(vector)}
+    return dict(zip(keys, values.tolist(), strict=True))
 
 
 def _pairs(analysis: Analysis) -> tuple[list[str], NDArray[np.intp]]:

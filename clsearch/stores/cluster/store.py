@@ -45,6 +45,7 @@ class ClusterStore:
             build, request = found[0], self.connection.request
             settings = builds.settings_of(self.connection, build)
             sizes = request("GET", f"{build.path}/_stats/store")["_all"]["primaries"]
+            request("POST", f"/{escape(build.documents)}/_refresh", allow=[403])
             raw = {"query": {"bool": {"must_not": ANALYSED}}}
             facts |= {
                 "health": request("GET", f"/_cluster/health{build.path}")["status"],

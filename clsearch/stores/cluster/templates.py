@@ -22,9 +22,7 @@ def index_body(part: str, engine: str, dimension: int, layout: Layout) -> Json:
     """What creates an index. Templates are not installed, so they can touch no other index."""
     shared, own = (_load("mappings", name)["template"] for name in (part, f"{part}.{engine}"))
     body = _merged(shared, own)
-    fields = body["mappings"]["properties"]
-    for holder in [fields, *(each["properties"] for each in fields.values() if each.get("type") == "nested")]:
-        holder["vector"]["dimension" if engine == "opensearch" else "dims"] = dimension
+    body["mappings"]["properties"]["vector"]["dimension" if engine == "opensearch" else "dims"] = dimension
     if layout.shards is not None:
         body["settings"].setdefault("index.number_of_shards", layout.shards)
     if layout.replicas is not None:
