@@ -1,0 +1,233 @@
+"""`check`, and the scoring of the sources that it finds."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from clsearch.cli.align import FolderArgument, PairsOption
+from clsearch.cli.options import (
+    BeforeOption,
+    IndexOption,
+    JsonOption,
+    LangOption,
+    ModelOption,
+    StoreOption,
+    WhereOption,
+    make_filter,
+    open_index,
+)
+from clsearch.cli.output import (
+    output_file,
+    print_json,
+    print_table,
+    printable,
+    report,
+    showing_progress,
+    warn,
+)
+from clsearch.cli.reading import EncodingOption, FieldOption, FormatOption, IdRootOption, read_options
+from clsearch.document import Document
+from clsearch.errors import ClsearchError, Problem
+from clsearch.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from clsearch.index import Index
+    from clsearch.lexicon import Lexicon
+    from clsearch.reuse import Check, Source
+
+_AGAINST = "--against"
+
+
+class _Command(typer.core.TyperCommand):
+    def parse_args(self, ctx: "typer.Context", args: list[str]) -> list[str]:  # type: ignore[override]
+        """Lets one --against take several paths, as a shell's wildcard gives them."""
+        spelled: list[str] = []
+        for argument in args:
+            follows_source = spelled[-2:-1] == [_AGAINST] and not argument.startswith("-")
+            spelled += [_AGAINST, argument] if follows_source else [argument]
+        return super().parse_args(ctx, spelled)
+
+
+def register(app: typer.Typer, evaluate: typer.Typer) -> None:
+    app.command(cls=_Command)(check)
+    evaluate.command("sources")(evaluate_sources)
+
+
+def check(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="The text. Several, or a folder, are checked against each other."
+        ),
+    ],
+    against: Annotated[
+        list[Path] | None,
+        typer.Option(_AGAINST, metavar="PATH...", help="Look in these files or folders, not in the index."),
+    ] = None,
+    with_index: Annotated[
+        bool, typer.Option("--with-index", help="With --against or several files: look in the index too.")
+    ] = False,
+    page: Annotated[
+        Path | None, typer.Option("--report", metavar="OUT.html", help="Write the evidence, side by side.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Leave out this source. Repeatable.", rich_help_panel="Filters"),
+    ] = None,
+    before: BeforeOption = None,
+    lang: LangOption = None,
+    where: WhereOption = None,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+    name: IndexOption = None,
+    model: ModelOption = None,
+    field: FieldOption = None,
+    id_root: IdRootOption = None,
+    encoding: EncodingOption = None,
+    format: FormatOption = None,
+) -> None:
+    """Find the passages that a text copies, paraphrases or translates. The text is not stored.
+
+    Example: clsearch check thesis.pdf --report report.html
+    """
+    from clsearch import reuse
+    from clsearch.formats import read_document
+    from clsearch.reports.reuse import render_report
+
+    filter = make_filter(lang, before, where).without(exclude or [])
+    options = read_options(field, id_root=id_root, encoding=encoding, format=format)
+    if page and (page.is_dir() or page.resolve() in {path.resolve() for path in [*paths, *(against or [])]}):
+        raise ClsearchError(f"--report {page} is a folder or one of the inputs; name a new file")
+    together = len(paths) > 1 or paths[0].is_dir()
+    if together:
+        documents, problems = _read(paths, options)
+    else:
+        document, problems = read_document(paths[0], options)
+        documents = [document]
+    sources, unread = _read(against or [], options)
+    problems += unread
+    if not documents or (against and not sources):
+        report(problems)
+    with showing_progress() as progress:
+        index = open_index(store, name, model, progress)
+        searched = with_index or not (against or together)
+        checks = reuse.check_each(
+            documents,
+            index if searched else None,
+            against=[*documents, *sources] if together else sources,
+            filter=filter,
+            model=model if searched or not name else _taught(index),
+            progress=progress,
+        )
+    if page:
+        with output_file(page) as out:
+            out.write(render_report(checks))
+    if as_json:
+        print_json({"documents": [each.to_json() for each in checks]} if together else checks[0].to_json())
+    else:
+        _print_checks(checks)
+    for id in checks[0].settings["excluded_but_unknown"]:
+        warn(f"note: --exclude {id}: no source has this id")
+    report(problems)
+
+
+def evaluate_sources(
+    folder: FolderArgument,
+    collection: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="Index this in a temporary store. Default: use --index."),
+    ] = None,
+    pairs: PairsOption = None,
+    as_json: JsonOption = False,
+    store: StoreOption = None,
+    name: IndexOption = None,
+    model: ModelOption = None,
+) -> None:
+    """Check each text of DIR/susp, and score the sources found against DIR/truth by MAP.
+
+    Example: clsearch evaluate sources paraplag/essays1 --collection paraplag/collection
+    """
+    from tempfile import TemporaryDirectory
+
+    from clsearch.evaluation import reuse
+    from clsearch.formats import read
+    from clsearch.formats.pan import read_pairs
+
+    cases = reuse.read_truth(folder, read_pairs(pairs or folder / "pairs"))
+    with showing_progress() as progress, TemporaryDirectory() as scratch:
+        index = open_index(scratch if collection else store, name, model, progress)
+        problems = index.add(read(collection)).problems if collection else []
+        scores = reuse.evaluate_sources(index, folder, cases, progress)
+    if as_json:
+        print_json(scores)
+    else:
+        print_table(list(scores), [list(scores.values())])
+    report(problems)
+
+
+def tour(index: "Index") -> None:
+    from clsearch import reuse
+    from clsearch.cli.demo import SAMPLE, announce
+    from clsearch.formats import read_document
+
+    announce("check essay.en.txt")
+    _print_checks(
+        [reuse.check(read_document(SAMPLE / "essay.en.txt", ReadOptions(id_root=SAMPLE))[0], index)]
+    )
+
+
+def _read(paths: Sequence[Path], options: ReadOptions) -> tuple[list[Document], list[Problem]]:
+    from clsearch.formats import read
+
+    items = list(read(paths, options))
+    return [item for item in items if isinstance(item, Document)], [
+        item for item in items if isinstance(item, Problem)
+    ]
+
+
+def _taught(index: "Index") -> "Lexicon":
+    """An index that is named but not searched lends its glossaries and vectors."""
+    with index.searcher() as searcher:
+        return searcher.lexicon
+
+
+def _print_checks(checks: Sequence["Check"]) -> None:
+    for place, each in enumerate(checks):
+        body, quoted, listed = each.shares.values()
+        print(
+            "\n" * bool(place)
+            + f"{printable(each.document.id)}: {body:.1%} reused, "
+            + f"and {quoted:.1%} more in quotations, {listed:.1%} in the bibliography"
+        )
+        for flag in each.flags:
+            print(f"Flagged: {flag.kind} ({flag.count})")
+        if not each.sources:
+            print("No reused passage was found.")
+            continue
+        print_table(
+            ["source", "share", "passages", "kinds", "lang", "note"],
+            (
+                [
+                    source.id,
+                    f"{source.share:.1%}",
+                    len(source.passages),
+                    ", ".join(dict.fromkeys(passage.kind for passage in source.passages)),
+                    source.lang,
+                    "; ".join(_notes(source)),
+                ]
+                for source in each.sources
+            ),
+        )
+
+
+def _notes(source: "Source") -> Iterator[str]:
+    if source.duplicate_of:
+        yield f"near-duplicate of {source.duplicate_of}"
+    elif not source.share:
+        yield "credited to another source"
+    if source.date_uncertain:
+        yield "date uncertain"
+    if source.document.title:
+        yield source.document.title

@@ -1,0 +1,82 @@
+"""Name what was done to a source's words, by comparing the two wordings."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from clsearch.document import Span
+from clsearch.reuse.results import Technique
+from clsearch.reuse.texts import Text
+from clsearch.text.analysis import PART
+from clsearch.text.words import normalise, split_words
+
+_VERBATIM = 0.85  # the share of word pairs in common
+_HEAVY = 0.45  # the share of lemmas in common
+_NOTICED = 0.08  # the share of a sentence's words that a technique must touch
+
+_normal = lru_cache(2**15)(normalise)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The content words of a stretch of text, in order."""
+
+    lemmas: list[int]
+    forms: list[str]
+
+    @classmethod
+    def of(cls, text: Text, spans: list[Span]) -> "Wording":
+        analysis = text.analysis
+        places = np.concatenate([np.arange(*np.searchsorted(analysis.starts, span)) for span in spans])
+        places = places[analysis.flags[places] & PART == 0]
+        offsets = zip(analysis.starts[places].tolist(), analysis.ends[places].tolist(), strict=True)
+        forms = [_normal(text.document.text[start:end]) for start, end in offsets]
+        return cls(analysis.ids[analysis.tokens[places]].tolist(), forms)
+
+
+def is_verbatim(text: str, source: str) -> bool:
+    """Whatever was done to case, punctuation, layout and letter shapes."""
+    words = [list(map(_normal, split_words(each).forms)) for each in (text, source)]
+    ours, theirs = (Counter(pairwise(each)) for each in words)
+    return (ours & theirs).total() >= _VERBATIM * max(ours.total(), theirs.total())
+
+
+def techniques(ours: Wording, theirs: Wording) -> set[Technique]:
+    """Those that show in the words. Joining and splitting show in the count of sentences."""
+    common = Counter(ours.lemmas) & Counter(theirs.lemmas)
+    added = deleted = replaced = 0
+    for tag, a, b, c, d in SequenceMatcher(None, ours.lemmas, theirs.lemmas, autojunk=False).get_opcodes():
+        if tag != "equal":
+            new = sum(lemma not in common for lemma in ours.lemmas[a:b])
+            lost = sum(lemma not in common for lemma in theirs.lemmas[c:d])
+            swapped = min(new, lost)
+            added, deleted, replaced = added + new - swapped, deleted + lost - swapped, replaced + swapped
+    size = (len(ours.lemmas) + len(theirs.lemmas)) / 2
+    touched = {
+        Technique.ADDING: added,
+        Technique.DELETING: deleted,
+        Technique.SYNONYMS: replaced,
+        Technique.CHANGING_FORMS: common.total() - (Counter(ours.forms) & Counter(theirs.forms)).total(),
+        Technique.REORDERING: _moved(ours.lemmas, theirs.lemmas),
+    }
+    seen = {name for name, count in touched.items() if count > _NOTICED * size}
+    shortest = min(len(ours.lemmas), len(theirs.lemmas))
+    if common.total() < _HEAVY * size and common.total() < shortest - 1:
+        seen.add(Technique.HEAVY_PARAPHRASE)
+    return seen
+
+
+def _moved(ours: list[int], theirs: list[int]) -> int:
+    """The common words that lie outside the longest sequence that kept its order."""
+    places = {lemma: place for place, lemma in enumerate(dict.fromkeys(theirs))}
+    order = [places[lemma] for lemma in dict.fromkeys(ours) if lemma in places]
+    tails: list[int] = []
+    for place in order:
+        at = bisect_left(tails, place)
+        tails[at : at + 1] = [place]
+    return len(order) - len(tails)
