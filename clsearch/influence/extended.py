@@ -114,11 +114,12 @@ class Measure:
         appeal: Floats,
     ) -> Parts:
         gain = np.where(across, np.float32(ACROSS), np.float32(1))
+        power = 1 if self._axes is None else 2  # texts lie closer on those few axes
         parts = {
             "terms": _amplify(terms, gain),
             "pairs": _amplify(pairs, gain**2),
             "impact": _amplify(terms, gain * appeal),
-            "subject": cosines(texts.subject, self.documents.subject).clip(0, 1) ** 2,
+            "subject": cosines(texts.subject, self.documents.subject).clip(0, 1) ** power,
         }
         if texts.topics is not None and self.documents.topics is not None:
             parts["topics"] = cosines(texts.topics, self.documents.topics).clip(0, 1)

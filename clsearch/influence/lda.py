@@ -10,10 +10,10 @@ from scipy.special import digamma
 from clsearch.errors import ClsearchError
 from clsearch.extras import require
 from clsearch.influence.corpus import Corpus
-from clsearch.influence.matrices import Floats, Matrix, Places, cell_rows, with_values
+from clsearch.influence.matrices import Floats, Matrix, Places, cell_rows, graph, with_values
 from clsearch.influence.stamps import TOPIC_MODEL
 from clsearch.influence.synsets import Keys, locate
-from clsearch.lexicon.vectors import largest
+from clsearch.lexicon.vectors import Vectors, largest, nearest, unit
 from clsearch.progress import Progress, silent
 from clsearch.stores import View
 
@@ -28,6 +28,7 @@ _VISITS = 30_000  # documents read in all passes together
 _MOST_PASSES = 30
 _CHUNK = 500
 _MOST_REPEATS = 10  # so that one book does not outweigh a thousand abstracts
+_NEAR = (0.1, 0.3)  # cosines between which a text in another language comes to count in full
 _STEPS = 25
 _CELLS_AT_ONCE = 1_000_000
 
@@ -55,7 +56,10 @@ class TopicModel:
                 f"{count} words that some of them share, and there are {len(corpus)} and {len(columns)}"
             )
         sample = np.random.default_rng(0).permutation(len(corpus))[:_SAMPLE]
-        weights = _fit(_capped(corpus.counts[sample][:, columns]), count, progress)
+        texts = _companions(corpus.vectors[sample], corpus.languages[sample]) @ _capped(
+            corpus.counts[sample][:, columns]
+        )
+        weights = _fit(texts, count, progress)
         return cls(corpus.keys[columns], weights, int(corpus.years[-1]))
 
     @classmethod
@@ -94,6 +98,23 @@ def _vocabulary(corpus: Corpus) -> Places:
         (corpus.keys > 0) & corpus.topical & (frequencies >= least) & (frequencies <= most)
     )
     return np.sort(columns[largest(frequencies[columns], _VOCABULARY)])
+
+
+def _companions(vectors: Vectors, languages: Places) -> Matrix:
+    """Blends each text with its nearest in each other language, if that is near.
+
+    Some words share no code with their translations, and would otherwise make a topic of each language.
+    """
+    size = len(vectors)
+    vectors = unit(vectors - vectors.mean(axis=0))
+    blend = graph(np.arange(size), np.arange(size), size)
+    for lang in np.unique(languages):
+        theirs, others = np.flatnonzero(languages == lang), np.flatnonzero(languages != lang)
+        if len(others):
+            places, cosines = (each[:, 0] for each in nearest(vectors[others], vectors[theirs], 1))
+            blend += graph(others, theirs[places], size, np.interp(cosines, _NEAR, (0, 1)))
+    blend.eliminate_zeros()
+    return with_values(blend, blend.data / blend.sum(axis=1)[cell_rows(blend)])
 
 
 def _capped(counts: Matrix) -> Matrix:

@@ -51,6 +51,6 @@ CITATIONS = CitationProfile(
         "subject": 0.09,
         "topics": 0.01,
     },
-    lower=0.2,
+    lower=0.18,
     upper=0.9,
 )
