@@ -1,11 +1,13 @@
-from dataclasses import replace
+import json
+import random
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
 
 from clsearch import ClsearchError, Document
 from clsearch.evaluation.influence import evaluate_forecast, roc_auc
-from clsearch.influence import find_topics, freshness, stored_influence, study, term_impact, tune
+from clsearch.influence import Ranker, find_topics, freshness, stored_influence, study, term_impact, tune
 
 
 def _links(result):
@@ -90,3 +92,28 @@ def test_scores_are_stored_until_the_index_outdates_them(indexed, papers):
 def test_a_year_before_every_document_is_refused(literature):
     with pytest.raises(ClsearchError, match="no document dated 1990 or earlier"):
         study(literature, as_of=1990)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(4))
+def test_a_disorderly_collection_gets_finite_scores(indexed, papers, seed):
+    """With gaps between years, missing years, texts without words and references to anywhere."""
+    chance = random.Random(seed)
+    dates = [None, "0001", "1999", "2000", "2000-07", "2001-02-03", "2002", "2004"][: 8 - seed]
+    documents = [
+        Document(
+            str(number),
+            chance.choice(["and the", "12 34", paper.text, paper.text]),
+            date=chance.choice(dates),
+            references=tuple(str(chance.randrange(260)) for _ in range(chance.choice([0, 3, 20]))),
+        )
+        for number, paper in enumerate(papers[:240])
+    ]
+    index = indexed(documents)
+    influence = study(index).influence
+    json.dumps([influence.to_json(), asdict(term_impact(index))], allow_nan=False)
+    assert sum(each.pagerank for each in influence.documents) == pytest.approx(1)
+    assert any(each.forecast for each in influence.documents)
+    assert all(each.forecast is None and not each.iii for each in influence.documents if not each.year)
+    with index.searcher() as searcher:
+        assert index.search(papers[0].text, method=Ranker.load(searcher).rank)

@@ -16,7 +16,7 @@ def test_topics_span_languages_and_place_new_documents_without_retraining(indexe
     clusters = dict(zip(found.ids, found.clusters.tolist(), strict=True))
     usual = Counter((each.metadata["subject"], clusters[each.id]) for each in papers[:180]).most_common(3)
     numbers = dict(pair for pair, _ in usual)
-    assert sorted(numbers.values()) == [1, 2, 3] and sum(count for _, count in usual) > 0.9 * 180
+    assert sorted(numbers.values()) == [1, 2, 3] and sum(count for _, count in usual) > 0.97 * 180
     words = found.topics[numbers["health"] - 1].words
     assert "virus" in words["en"] and "Virus" in words["de"] and "вирус" in words["ru"]
 
