@@ -19,6 +19,9 @@ class Language:
     def __init__(self, lang):
         listed = {word: rate for word, rate in wordfreq.get_frequency_dict(lang).items() if word.isalpha()}
         self.words = np.array(list(listed), object)
+        if lang == "de":  # the list is in lower case; past the commonest words, two in three stand for nouns
+            nouns = np.flatnonzero(np.arange(len(listed)) % 3)[200:]
+            self.words[nouns] = [word.capitalize() for word in self.words[nouns]]
         rates = np.fromiter(listed.values(), float)
         self.ladder = np.cumsum(rates / rates.sum())
         ranks = np.random.default_rng(0).uniform(np.log(300), np.log(60_000), (TOPICS, TOPIC_WORDS))
@@ -30,10 +33,10 @@ class Language:
         topical = self.topics[topics[:, None], (TOPIC_WORDS * random.random(shape) ** 2).astype(int)]
         words = self.words[np.where(random.random(shape) < 0.25, topical, general)]
         coined = random.random(shape) < COINED
-        words[coined] = [a[:5] + b[-5:] for a, b in random.choice(self.words, (coined.sum(), 2))]
+        words[coined] = [a[:5] + b[-5:].lower() for a, b in random.choice(self.words, (coined.sum(), 2))]
         for row in words.tolist():
             sentences = (" ".join(row[start : start + SENTENCE]) for start in range(0, WORDS, SENTENCE))
-            yield " ".join(f"{sentence.capitalize()}." for sentence in sentences)
+            yield " ".join(f"{sentence[0].upper()}{sentence[1:]}." for sentence in sentences)
 
 
 def records(count, seed=0):

@@ -34,16 +34,8 @@ class IndexReport:
 
 def make_entry(document: Document, analysis: Analysis, terms: Terms, lexicon: Lexicon) -> Entry:
     rows = terms.rows(analysis.ids)
-    vectors, zipf = terms.vectors[rows], terms.zipf[rows]
-    vector = lexicon.text_vector(lexicon.text_weights(analysis.counts, zipf), vectors)
-    bags = passage_bags(analysis)
-    passage_vectors = [vector]
-    if len(bags) > 1:
-        passage_vectors = [
-            lexicon.text_vector(lexicon.text_weights(bag.counts, zipf[bag.places]), vectors[bag.places])
-            for bag in bags
-        ]
-    return Entry(document, analysis, vector, bags, np.stack(passage_vectors))
+    vector = lexicon.text_vector(lexicon.text_weights(analysis.counts, terms.zipf[rows]), terms.vectors[rows])
+    return Entry(document, analysis, vector, passage_bags(analysis))
 
 
 def add(

@@ -65,10 +65,12 @@ class Expansion:
         expanded = {
             lang: self._words(top, lang) | (self._phrases(lang) if phrases else {}) for lang in languages
         }
+        # Numbers and names are in every list. One that holds nothing else would only repeat the others.
+        kept = [lang for lang, weights in expanded.items() if lang in map(language_of, weights)]
         return {
-            lang: dict(nlargest(MOST_CLAUSES, weights.items(), key=lambda item: item[1]))
-            for lang, weights in expanded.items()
-            if weights
+            lang: dict(nlargest(MOST_CLAUSES, expanded[lang].items(), key=lambda item: item[1]))
+            for lang in kept or list(expanded)[:1]
+            if expanded[lang]
         }
 
     def vector(self, lexicon: Lexicon) -> Vectors:

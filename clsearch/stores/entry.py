@@ -52,4 +52,3 @@ class Entry:
     """Zero for a text of nothing but numbers and stop words."""
     passages: list[Bag]
     """One for each passage of `Analysis.passage_edges`."""
-    passage_vectors: Vectors

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +60,7 @@ class Statistics:
 class TermQuery:
     """Scores a document, or each passage, by the sum of weight times `entry.impacts` over its terms.
 
-    The weights hold the rarity already. A pair of terms ("en:pump+en:water") is indexed for whole documents only.
+    The weights hold the rarity already. Only whole documents have pairs, such as "en:pump+en:water".
     """
 
     weights: Mapping[str, float]
@@ -71,12 +71,12 @@ class TermQuery:
 
 @dataclass(frozen=True, eq=False)
 class VectorQuery:
-    """Scores a document, or each passage, by cosine."""
+    """Scores a whole document by cosine."""
 
     vector: Vectors
     count: int
     filter: Filter = field(default_factory=Filter)
-    passages: bool = False
+    passages: ClassVar[bool] = False
 
 
 Query = TermQuery | VectorQuery

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from clsearch.document import Document
 from clsearch.text.analysis import COMPOUND, JOINED, PART, TITLE, Analysis
+from clsearch.text.frequency import zipf
 from clsearch.text.identify import identify
 from clsearch.text.languages import Lemma, Role, language
 from clsearch.text.memo import Memo
@@ -151,9 +152,14 @@ def _lemma(form: str, lang: str) -> tuple[str, Lemma]:
     # A word in the other alphabet is not in its paragraph's language: "формат PDF".
     if cyrillic and lang not in _CYRILLIC_LANGUAGES:
         lang = "ru"
-    elif latin and not cyrillic and lang in _CYRILLIC_LANGUAGES:
+    elif latin and not cyrillic and (lang in _CYRILLIC_LANGUAGES or _is_english_abbreviation(form, lang)):
         lang = "en"
     return lang, language(lang)(word, form[0].isupper())
+
+
+def _is_english_abbreviation(form: str, lang: str) -> bool:
+    """The "API" or "TLS" of a German text, which would otherwise lose what looks like an ending."""
+    return form.isupper() and len(form) <= 4 and form.isascii() and zipf(form, "en") > zipf(form, lang) - 0.6
 
 
 def _register(lang: str, lemma: str) -> int:

@@ -50,9 +50,8 @@ class Kit:
         terms = self.describe(term for analysis in analyses for term in analysis.terms)
         entries = []
         for document, analysis in zip(documents, analyses, strict=True):
-            vectors, bags = terms.vectors[terms.rows(analysis.ids)], passage_bags(analysis)
-            parts = np.stack([unit(bag.counts @ vectors[bag.places]) for bag in bags])
-            entries.append(Entry(document, analysis, unit(analysis.counts @ vectors), bags, parts))
+            vector = unit(analysis.counts @ terms.vectors[terms.rows(analysis.ids)])
+            entries.append(Entry(document, analysis, vector, passage_bags(analysis)))
         return entries, terms
 
     def open(self, location, documents=(), name=None, **layout):

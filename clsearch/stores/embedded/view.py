@@ -16,13 +16,16 @@ from clsearch.lexicon.vectors import Vectors, largest, unit
 from clsearch.stores.embedded.catalogue import AMONG, load_document, read_state, several
 from clsearch.stores.embedded.neighbours import Neighbours
 from clsearch.stores.embedded.segment import Segment, Units
-from clsearch.stores.protocol import Held, Match, Query, Settings, Statistics, TermQuery, VectorQuery
+from clsearch.stores.protocol import Held, Match, Query, Settings, Statistics, TermQuery
 from clsearch.text import Analysis, term_ids
 
 _JOINED = "documents JOIN bodies USING (number)"
 _TERMS = "SELECT id, term, synset, vector, zipf, frequency FROM terms"
 _FILTERS_KEPT = 16
 _TERMS_KEPT = 150_000  # a vocabulary of this size takes 250 MB in memory
+
+_Found = tuple[float, int, int | None]
+"""A document's score, number and best passage."""
 
 
 class Snapshot:
@@ -82,17 +85,9 @@ class EmbeddedView:
         return terms, terms.rows(found)
 
     def search(self, queries: Sequence[Query]) -> list[list[Match]]:
-        found: list[list[tuple[float, int, int | None]]] = [[] for _ in queries]
-        levels = [
-            [each.passages if query.passages else each.documents for each in self.snapshot.segments.values()]
-            for query in queries
+        found = [
+            _matches(query, self.snapshot.segments.values(), self._passing(query.filter)) for query in queries
         ]
-        for query, units, matches in zip(queries, levels, found, strict=True):
-            passing = self._passing(query.filter)
-            for each, scores in zip(units, _scores(query, units, passing), strict=True):
-                matches += _best(each, scores, query)
-            matches.sort(key=lambda match: (-match[0], match[1]))
-            del matches[query.count :]
         numbers = several({number for matches in found for _, number, _ in matches})
         ids = dict(
             self._database.execute(f"SELECT number, id FROM documents WHERE number {AMONG}", [numbers])
@@ -190,33 +185,36 @@ def _conditions(filter: Filter) -> Iterator[list[tuple[str, list[str]]]]:
         yield [(between, [name, *each]) for each in bounds]
 
 
-def _scores(query: Query, levels: list[Units], passing: NDArray[np.bool_]) -> Iterator[NDArray[Any]]:
-    """For each segment, the score of every unit: zero if the filter stops it."""
+def _matches(query: Query, segments: Iterable[Segment], passing: NDArray[np.bool_]) -> list[_Found]:
     if isinstance(query, TermQuery):
         ids, weights = term_ids(query.weights), np.fromiter(query.weights.values(), np.float32)
-    for units in levels:
+    found = []
+    for segment in segments:
+        units = segment.passages if query.passages else segment.documents
         allowed = passing[units.owners]
         if isinstance(query, TermQuery):
-            yield allowed * units.term_scores(ids, weights)
+            scores = units.term_scores(ids, weights)
         else:
-            yield allowed * units.neighbours.cosines(query.vector, query.count, allowed)
+            scores = segment.neighbours.cosines(query.vector, query.count, allowed)
+        found += _best(units, scores * allowed, query)
+    return sorted(found, key=lambda match: (-match[0], match[1]))[: query.count]
 
 
-def _best(
-    units: Units, scores: NDArray[Any], query: TermQuery | VectorQuery
-) -> list[tuple[float, int, int | None]]:
-    """The score, number and best passage of a segment's best documents."""
+def _best(units: Units, scores: NDArray[Any], query: Query) -> list[_Found]:
     if not query.passages:
-        rows = largest(scores, query.count)
-        rows = rows[scores[rows] > 0]
+        rows = _leaders(scores, query.count)
         return list(zip(scores[rows].tolist(), units.owners[rows].tolist(), [None] * len(rows), strict=True))
     edges = units.owner_edges
     best = np.maximum.reduceat(scores, edges[:-1])
     return [
         (float(best[row]), int(units.owners[edges[row]]), int(scores[edges[row] : edges[row + 1]].argmax()))
-        for row in largest(best, query.count).tolist()
-        if best[row] > 0
+        for row in _leaders(best, query.count).tolist()
     ]
+
+
+def _leaders(scores: NDArray[Any], count: int) -> NDArray[np.intp]:
+    rows = np.flatnonzero(scores > 0)
+    return rows[largest(scores[rows], count)]
 
 
 def _column(rows: sqlite3.Cursor) -> NDArray[np.int64]:

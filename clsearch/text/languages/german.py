@@ -28,7 +28,9 @@ def lemmatise(word: str, capitalised: bool) -> Lemma:
         return Lemma(word, Role.LINK)
     if word in _TELLING:
         return Lemma(_TELLING[word], Role.OTHER)
-    tag = _tag(word.capitalize() if capitalised else word)
+    # Tagging is the slowest step, and a rare word with a capital is nearly always a noun.
+    rare_noun = capitalised and zipf(word, "de") == UNLISTED
+    tag = "NN" if rare_noun else _tag(word.capitalize() if capitalised else word)
     if word in _STOP or (tag.startswith(_STOP_TAGS) and zipf(word, "de") > UNLISTED):
         return Lemma(word, Role.STOP)
     if tag.startswith(("ADJ", "V", "ADV", "CARD")):
