@@ -45,7 +45,7 @@ def is_training_chapter(id):
 
 
 def cdn_pairs(data):
-    """Each pair once, unless its labels disagree. All variants of a requirement fall on one side of the split."""
+    """Each pair once, unless its labels disagree. A requirement's variants share a side of the split."""
     labels = defaultdict(set)
     for row in table(data / "requirements/cdn.tsv"):
         labels[tuple(sorted((row["text1"].strip(), row["text2"].strip())))].add(row["label"])
@@ -151,7 +151,7 @@ def sts(data):
 
 
 def workload(data, size):
-    """Distinct texts: real requirements as far as they reach, then sentences of news, which have more rare words."""
+    """Distinct texts: real requirements as far as they reach, then news, which has more rare words."""
     old = table(data / "requirements/asvs/v4.0.3.tsv")
     english = [row["en"] for row in old + table(data / "requirements/asvs/v5.0.0.tsv")]
     english += [row["text"] for row in table(data / "requirements/pure.tsv")]
@@ -185,17 +185,15 @@ def speed(data, size, python):
     if status:
         sys.exit("match failed")
     cpu, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
-    print(
-        f"match, {len(sides[0]):,} against {len(sides[1]):,}: {ours:.1f} s, {cpu:.1f} s of CPU, {memory:.2f} GB"
-    )
+    print(f"{len(sides[0]):,} against {len(sides[1]):,}: {ours:.1f} s, {cpu:.1f} s of CPU, {memory:.2f} GB")
     if python:
         texts = list(dict.fromkeys(sides[0])) + sides[1]
         sample = random.Random(0).sample(texts, min(PEER_SAMPLE, len(texts)))
         encoded = peer.encode(python, peer.MINILM, sample)
         theirs = encoded.start + encoded.seconds * sum(map(len, texts)) / sum(map(len, sample))
         print(
-            f"sentence-transformers: {theirs:.1f} s ({encoded.start:.1f} s to start; {len(sample):,} texts encoded, "
-            f"scaled up by characters; its search is not counted). match is {theirs / ours:.2f} times as fast."
+            f"sentence-transformers: {theirs:.1f} s ({encoded.start:.1f} s to start; {len(sample):,} texts, "
+            f"scaled up by characters; its search not counted). We are {theirs / ours:.2f} times as fast."
         )
 
 

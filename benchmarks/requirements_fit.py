@@ -2,7 +2,8 @@
 
     python benchmarks/requirements_fit.py DATA
 
-It sees only the training parts that benchmarks/requirements.py defines, the STS benchmark's training part, and the even rows of the tests' variants.
+It sees only the training parts that benchmarks/requirements.py defines, the STS benchmark's training part,
+and the even rows of the tests' variants.
 """
 
 import argparse
@@ -11,9 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from requirements import VARIANTS, cdn_pairs, is_training_chapter, table
 from sklearn.linear_model import LogisticRegression
 
-from requirements import VARIANTS, cdn_pairs, is_training_chapter, table
 from clsearch import Document
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.models import MINILM
@@ -30,7 +31,7 @@ ACROSS = {
     "sts same": 1.0,
     "sts other": 1.0,
     "same": 1.4,
-    "changed": 1.0,
+    "changed": 1.4,
     "narrowed": 0.4,
 }
 USED = {

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +6,7 @@ import typer
 
 from clsearch.cli.compare import SentencesOption
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
-from clsearch.cli.output import json_line, output_file, print_json, printable, report, showing_progress, warn
+from clsearch.cli.output import json_line, output_file, print_json, report, showing_progress, warn
 from clsearch.cli.reading import EncodingOption, FieldOption, FormatOption, SheetOption, read_options
 from clsearch.errors import ClsearchError
 from clsearch.requirements.relation import Status
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from clsearch.index import Index
     from clsearch.lexicon import Lexicon
     from clsearch.progress import Progress
-    from clsearch.reports.sheets import Marked
     from clsearch.requirements.results import Matches
 
 FOUND = 3
@@ -25,8 +23,6 @@ FOUND = 3
 
 _SHEETS = (".xlsx", ".csv")
 _ENDINGS = (*_SHEETS, ".html", ".json")
-_COLOURS = {"conflict": "red", "duplicate": "green", "related": "yellow", "new": "blue"}
-_WIDEST_ID = 24  # a longer one is shown whole, and pushes its own row along
 
 
 def register(app: typer.Typer, evaluate: typer.Typer) -> None:
@@ -83,6 +79,7 @@ def match(
 
     Example: clsearch match new.xlsx old.reqif --out matches.xlsx
     """
+    from clsearch.cli.matches import print_matches
     from clsearch.requirements import matching
     from clsearch.requirements.reading import read_requirements
     from clsearch.requirements.verdicts import read_reviews
@@ -126,13 +123,11 @@ def match(
     if as_json:
         print_json(found.to_json())
     else:
-        _print_matches(found, with_pairs=not out)
+        print_matches(found, with_pairs=not out)
     if found.lapsed:
         warn(f"note: verdicts dropped because a text has changed or gone: {found.lapsed}")
     if found.crowded:
-        warn(
-            f"note: only the nearest of very many counterparts are listed for {len(found.crowded):,} requirements"
-        )
+        warn(f"note: {len(found.crowded):,} requirements have very many counterparts; the nearest are listed")
     report([*problems, *found.problems])
     if failing := [status for status in fail_on or () if found.has(status)]:
         warn(f"found: {', '.join(failing)}")
@@ -166,7 +161,7 @@ def _where_it_fits(options: "ReadOptions", path: Path) -> "ReadOptions":
 def _taught_lexicon(
     store: str | None, name: str | None, model: str | None, is_named: bool, progress: "Progress"
 ) -> "Lexicon | None":
-    """What an index was taught holds for files too. An index that only the environment names may be absent."""
+    """What an index was taught holds for files too. One that no option names may be absent."""
     from clsearch.stores.lexicons import EDITION
 
     index = open_index(store, name, model, progress)
@@ -196,79 +191,9 @@ def _save(found: "Matches", out: Path, title: str) -> None:
                 stream.write(json_line(found.to_json()))
 
 
-def _print_matches(found: "Matches", with_pairs: bool = True) -> None:
-    if with_pairs:
-        typer.echo("\n".join(_table(found)) + "\n")
-    counts = ", ".join(f"{count:,} {status}" for status, count in found.summary.items())
-    skipped = f"; headings skipped: {len(found.headings):,}" if found.headings else ""
-    typer.echo(f"{len(found.left):,} requirements: {counts}{skipped}")
-
-
-def _table(found: "Matches") -> list[str]:
-    """Laid out here, because rich would take longer over a large table than the matching does."""
-    from clsearch.reports.matches import entries, marked, sides
-    from clsearch.reports.sheets import Marked
-
-    widths = [
-        min(max(5, *(len(each.id) for each in side)), _WIDEST_ID)
-        for side in (found.left, found.right or found.left)
-    ]
-    lines: list[str] = []
-
-    def row(left: str, right: str, score: str, relation: str, text: "str | Marked") -> None:
-        label = typer.style(f"{relation:<9}", _COLOURS.get(relation))
-        start = f"{printable(left):<{widths[0]}}  {printable(right):<{widths[1]}}  {score:<5}  {label}  "
-        room = sum(widths) + 22
-        wrapped = _wrapped(text if isinstance(text, Marked) else Marked([(text, "")]), room)
-        lines.append(start + f"\n{' ' * room}".join(wrapped))
-
-    row("left", "right", "score", "relation", "text and differences")
-    for entry in entries(found):
-        best = entry.pairs[0].differences if entry.pairs else ()
-        lines.append("")
-        row(entry.document.id, "", "", "" if entry.pairs else entry.status, marked(entry.document.text, best))
-        for pair in entry.pairs:
-            row("", pair.right.id, f"{pair.score:.3f}", pair.relation, sides(pair)[1])
-            for remark in [
-                *pair.differences,
-                *filter(None, [pair.review.verdict and f"verdict: {pair.review.verdict}"]),
-            ]:
-                row("", "", "", "", f"· {remark}")
-    if found.unmatched_right:
-        lines.append("")
-    for document in found.unmatched_right:
-        row("", document.id, "", "unmatched", document.text)
-    for group in found.groups:
-        ids = ", ".join(member.id for member in group.members)
-        lines += ["", printable(f"Duplicates of each other (weakest link {group.weakest:.3f}): {ids}")]
-    return lines
-
-
-def _wrapped(text: "Marked", indent: int) -> list[str]:
-    """Highlighted and wrapped for a terminal; elsewhere on one line, for grep."""
-    if not sys.stdout.isatty():
-        return [printable(text)]
-    import re
-    import shutil
-
-    from clsearch.reports.matches import CLASH
-
-    room, lines, used = max(shutil.get_terminal_size().columns - indent, 30), [""], 0
-    for run, style in text.runs:
-        for word, gap in re.findall(r"(\S*)(\s*)", run):
-            word = printable(word)
-            if word and used and used + len(word) > room:
-                lines, used = [*lines, ""], 0
-            shown = (
-                typer.style(word, "red", bold=True) if style == CLASH else typer.style(word, underline=True)
-            )
-            lines[-1] += (shown if style else word) + " " * bool(gap)
-            used += len(word) + bool(gap)
-    return [line.rstrip() for line in lines]
-
-
 def tour(index: "Index") -> None:
     from clsearch.cli.demo import SAMPLE, announce
+    from clsearch.cli.matches import print_matches
     from clsearch.requirements import matching
     from clsearch.requirements.reading import read_requirements
 
@@ -276,4 +201,4 @@ def tour(index: "Index") -> None:
     announce(f"match {' '.join(files)} --top 1")
     new, known = (read_requirements(SAMPLE / name)[0] for name in files)
     with index.store.reading() as view:
-        _print_matches(matching.match(new, known, top=1, model=index.lexicon(view)))
+        print_matches(matching.match(new, known, top=1, model=index.lexicon(view)))

@@ -110,7 +110,7 @@ def evaluate_similarity(
     models: Sequence[str] = (),
     progress: Progress = silent,
 ) -> list[Correlation]:
-    """Every measure over every model that can serve it. By default all measures, each with its usual model."""
+    """Every measure over every model that can serve it. By default all, each with its usual model."""
     pairs = [pair for table in tables for pair in table.pairs]
     gold = [score for table in tables for score in table.scores]
     places: dict[str, list[int]] = {}

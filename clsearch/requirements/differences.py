@@ -134,7 +134,7 @@ def _paired(left: Statement, right: Statement) -> list[_Pair]:
 def _with_bounds_turned(
     left: Statement, right: Statement, pairs: list[_Pair]
 ) -> tuple[Statement, Statement, list[_Pair]]:
-    """Reads "shall not exceed 5 kg" as "at most 5 kg", unless the other side keeps the same word unnegated."""
+    """Reads "shall not exceed 5 kg" as "at most 5 kg", unless the other side has the same word unnegated."""
     sides, turned = [left, right], []
     for pair in pairs:
         quantities = list(pair)

@@ -1,7 +1,7 @@
 """The score and the relation of a pair.
 
-The score depends a little on the other requirements, which show what is boilerplate. Whether a close pair is a
-duplicate or a conflict depends on its two texts alone.
+The score depends a little on the other requirements, which show what is boilerplate. Whether a close pair is
+a duplicate or a conflict depends on its two texts alone.
 """
 
 import math
@@ -18,21 +18,24 @@ from clsearch.requirements.statement import Statement
 from clsearch.retrieval.alignment import align, ramp
 from clsearch.retrieval.links import Floats, Places
 
-RELATED = 0.38
+RELATED = 0.35
 """The least score of a pair that is worth a look."""
-CLOSE = 0.5
+CLOSE = 0.45
 """The least score of a duplicate or a conflict."""
 
-# Each pair of cosines is where a match of two words begins, and where it is full: across languages, then within one.
+# The cosines at which a match of two words begins and is full: across languages, then within one.
 _RANKING = (0.2, 0.7), (0.3, 0.9)
 _DECIDING = (0.1, 0.45), (0.2, 0.7)
+_SYNONYMS = 0.4, 0.9  # "door" and "window" are close, but are not one subject
 _TAKEN = 0.1, 0.5  # how much nearer another word is to a partner, for the partner to be that word's
-_SENTENCES, _FORTH, _BACK = 0.4, 0.4, 0.2  # shares of the score
-_CONFLICT_COST = 0.95  # so that a conflict never outranks the duplicate that it negates
-_SAME_SUBJECT = 0.25  # the most of a text's words that a conflicting text may lack
-_COPIED = 0.25  # with less rewording than this, a word without a counterpart was put there on purpose
 _SAME_NAME = 0.8  # the least cosine between two abbreviations for one thing, as a glossary makes it
 _ALIKE = 0.3  # a cosine, such as that of "authorised" and "unauthorised"
+
+_SENTENCES, _FORTH, _BACK = 0.4, 0.4, 0.2  # shares of the score
+_CONFLICT_COST = 0.95  # so that a conflict never outranks the duplicate that it negates
+_SUBJECT_ACROSS, _SUBJECT_WITHIN = 0.35, 0.25  # the share of a text's words that a conflicting text may lack
+_COPIED = 0.25  # with less rewording than this, a word without a counterpart was put there on purpose
+_SHORT = 2.5  # a size, about six words a side; below it, a word that each side lacks is no accident
 
 
 class Evidence(NamedTuple):
@@ -49,9 +52,9 @@ class Evidence(NamedTuple):
     """The share of word pairs that only one side has. A paraphrase loses some matches innocently."""
 
 
-# The log odds of a duplicate, in one language and across two, as benchmarks/requirements_fit.py prints them.
-WITHIN = Evidence(constant=-0.25, distance=-3.53, size=0.97, uncovered=-6.14, rewording=4.27)
-ACROSS = Evidence(constant=0.64, distance=-4.21, size=2.25, uncovered=-6.62, rewording=0.0)
+# The log odds of a duplicate, as benchmarks/requirements_fit.py prints them: in one language, and across two.
+WITHIN = Evidence(constant=-0.28, distance=-3.53, size=0.98, uncovered=-6.09, rewording=4.26)
+ACROSS = Evidence(constant=0.19, distance=-4.37, size=2.37, uncovered=-6.38, rewording=0.0)
 
 
 class Judgement(NamedTuple):
@@ -73,7 +76,7 @@ _Words = Sequence[Sequence[_Word]]
 
 
 class Batch:
-    """Many pairs, scored at once and judged one by one. Pair i is the requirements `left[i]` and `right[i]`."""
+    """Many pairs, scored at once and judged one by one. Pair i is `left[i]` and `right[i]`."""
 
     def __init__(self, prepared: Prepared, left: Places, right: Places, *, symmetric: bool = False) -> None:
         self._prepared, self._texts = prepared, (left, right)
@@ -105,7 +108,7 @@ class Batch:
 
         relation, kinds = Relation.RELATED, {each.kind for each in differences}
         if score >= CLOSE and Kind.SUBJECT not in kinds:
-            if any(kind.contradicts for kind in kinds) and min(map(_uncovered, rest)) <= _SAME_SUBJECT:
+            if any(kind.contradicts for kind in kinds) and _have_one_subject(left, right, rest):
                 relation, score = Relation.CONFLICT, score * _CONFLICT_COST
             elif kinds <= {Kind.WORDING} and self._is_duplicate(pair, words):
                 relation = Relation.DUPLICATE
@@ -136,6 +139,8 @@ class Batch:
         if left.words == right.words:
             return True
         if evidence.rewording < _COPIED and any(map(_unmatched, words)):
+            return False
+        if left.lang != right.lang and evidence.size < _SHORT and all(map(_unmatched, words)):
             return False
         factors = WITHIN if left.lang == right.lang else ACROSS
         return sum(factor * value for factor, value in zip(factors, evidence, strict=True)) > 0
@@ -190,6 +195,24 @@ def _within(span: Span, spans: Sequence[Span]) -> bool:
 
 def _uncovered(words: Sequence[_Word]) -> float:
     return sum(word.weight * word.lack for word in words) / (sum(word.weight for word in words) or 1)
+
+
+def _have_one_subject(left: Statement, right: Statement, words: _Words) -> bool:
+    """One side may say more than the other, but both may not say something else."""
+    if left.lang == right.lang:
+        strict = [
+            [
+                word._replace(lack=max(word.lack, float(np.interp(word.cosine, _SYNONYMS, (1, 0)))))
+                for word in side
+            ]
+            for side in words
+        ]
+        return min(map(_uncovered, strict)) <= _SUBJECT_WITHIN
+    ours, theirs = ({each.kind for each in side.quantities if each.unit} for side in (left, right))
+    shared = [_Word((0, 0), weight=1, lack=0, cosine=1)] * len(
+        ours & theirs
+    )  # both speak of a flow, or a time
+    return min(_uncovered([*side, *shared]) for side in words) <= _SUBJECT_ACROSS
 
 
 def _unmatched(words: Sequence[_Word]) -> list[Span]:

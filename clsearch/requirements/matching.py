@@ -141,7 +141,8 @@ class _Search:
             return []
         places, depth = np.arange(self._size), max(_SHORTLIST, self._top)
         while True:
-            step, full = _PAIRS_AT_ONCE // depth, []
+            step = _PAIRS_AT_ONCE // depth
+            full: list[int] = []
             for start in range(0, len(places), step):
                 full += self._examine(places[start : start + step], depth)
                 progress("Matching", min(start + step, len(places)), len(places))
@@ -187,7 +188,7 @@ class _Search:
         return Batch(self._prepared, left, right, symmetric=self._first == 0)
 
     def include(self, reviews: Sequence[Review]) -> tuple[dict[tuple[int, int], Verdict], dict[int, Verdict]]:
-        """Adds the reviewed pairs that were not found. Returns the verdicts of pairs, and of lone requirements."""
+        """Adds the reviewed pairs that were not found. Returns the verdicts of pairs and of lone texts."""
         numbered = list(enumerate(self.documents)) if reviews else []
         ours, theirs = Finder(numbered[: self._size]), Finder(numbered[self._first :])
         of_pairs, of_new = {}, {}

@@ -81,7 +81,8 @@ def read_obligation(
     negations = list(distinct.values())
     negated = {negation.clause for negation in negations if negation.binds}
     limited = {clauses.at(cue.start) for cue in cues if cue.tag == Tag.ONLY}
-    limited |= {clauses.at(quantity.start) for quantity in quantities if quantity.bound == Bound.UPPER}
+    ceilings = [each for each in quantities if each.bound == Bound.UPPER]
+    limited |= {clauses.at(each.start) for each in ceilings if not each.cue or each.cue.tag != Tag.WITHIN}
 
     modals: dict[int, Modal] = {}
     for cue in modal_cues:

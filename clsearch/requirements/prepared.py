@@ -1,6 +1,6 @@
 """Requirements made ready to be compared: statements, bags of words and sentence vectors."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -23,6 +23,7 @@ from clsearch.text import NO_LANGUAGE, Analysis
 
 _PRIOR_TEXTS = 20  # the language at large counts for this many requirements
 _PRIOR_WORDS = 100  # in each of them
+_OPENING = 200  # characters; a word this far in counts half, as examples and notes come last
 _REPORT_EVERY = 500
 _QUANTITY = " in "  # stands between a value and its units in a term; no lemma has a space
 
@@ -60,33 +61,36 @@ class Prepared:
 
     @cached_property
     def weights(self) -> Floats:
-        """Of each slot, by how few of these requirements use its term: a project's own boilerplate weighs little."""
+        """Of each slot, by how few requirements use its term: a project's own boilerplate weighs little."""
         bags = self.bags
         holders = Counter(statement.lang for statement in self.statements)
         wholes = np.array([holders.get(lang, len(self.statements)) for lang in bags.languages.tolist()])
         counts = np.bincount(bags.rows, minlength=len(bags.terms))
         prior = -np.expm1(-_PRIOR_WORDS * 10.0 ** (bags.zipf - 9))
         rates = (counts + _PRIOR_TEXTS * prior) / (np.maximum(wholes, counts) + _PRIOR_TEXTS)
-        return -np.log(rates.clip(max=0.95))[bags.rows] * bags.shares
+        starts = np.array([start for bag in bags.bags for start, _ in bag.spans.values()])
+        return -np.log(rates.clip(max=0.95))[bags.rows] * bags.shares / (1 + starts / _OPENING)
 
     def words(self, text: int) -> list[Word]:
         """Those of one requirement, less its quantities."""
         if text not in self._words:
-            bag, places = self.bags.bags[text], defaultdict(list)
-            for place, (term, span) in enumerate(bag.spans.items()):
-                if _QUANTITY not in term:
-                    places[span].append(place)
+            places: dict[Span, list[int]] = {}
+            whole = (0, 0)
+            for place, (term, span) in enumerate(self.bags.bags[text].spans.items()):
+                if _QUANTITY not in term:  # the parts of a compound or of a glossary's phrase follow it
+                    whole = whole if whole[0] <= span[0] < whole[1] else span
+                    places.setdefault(whole, []).append(place)
             weights = np.sqrt(
                 self.bags.rarities[self.bags.edges[text] : self.bags.edges[text + 1]] / 3
             ).tolist()
             self._words[text] = [
-                Word(span, weights[whole], whole, tuple(parts)) for span, (whole, *parts) in places.items()
+                Word(span, weights[first], first, tuple(parts)) for span, (first, *parts) in places.items()
             ]
         return self._words[text]
 
     @cached_property
     def outlines(self) -> Vectors:
-        """One vector for each requirement, of its sentence and of its words, by which candidates are picked."""
+        """A vector of each sentence and its words, by which candidates are picked."""
         bags = self.bags
         weights = sparse.csr_array(
             (self.weights.astype(np.float32), bags.rows, bags.edges), (len(bags.sizes), len(bags.terms))

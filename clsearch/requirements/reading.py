@@ -18,6 +18,7 @@ from clsearch.text.sentences import paragraphs
 LONGEST_REQUIREMENT = 10_000
 """In characters."""
 
+_DEFAULTS = ReadOptions()
 _HEADING_WORDS = 6
 _TYPE_COLUMNS = {
     "kind",
@@ -52,8 +53,8 @@ _LINE = re.compile(rf"\n(?=[ \t]*(?:{NUMBERING}\s|[A-ZÄÖÜА-ЯЁ]))")
 
 
 def read_requirements(
-    path: str | Path, options: ReadOptions = ReadOptions()
-) -> tuple[list[Document], list[Problem]]:  # noqa: B008
+    path: str | Path, options: ReadOptions = _DEFAULTS
+) -> tuple[list[Document], list[Problem]]:
     """A record of a table is one requirement, and so is a paragraph of a text, a DOCX or a PDF."""
     documents, problems = [], []
     for item in read([path], options):
@@ -70,7 +71,7 @@ def read_requirements(
 
 
 def too_long(document: Document) -> str:
-    return f"it has {len(document.text):,} characters, and a requirement may have {LONGEST_REQUIREMENT:,}; split it"
+    return f"it has {len(document.text):,} characters, over the limit of {LONGEST_REQUIREMENT:,}; split it"
 
 
 def _paragraphs(whole: Document) -> list[Document]:
@@ -100,12 +101,10 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 def split_headings(documents: Sequence[Document]) -> tuple[list[Document], list[Document]]:
     """The requirements, and the headings and placeholders."""
     sample = documents[:: len(documents) // 200 + 1]
-    are_sentences = 2 * sum(
-        len(each.text.split()) > _HEADING_WORDS or _has_modal(each.text) for each in sample
-    ) > len(sample)
+    sentences = sum(len(each.text.split()) > _HEADING_WORDS or _has_modal(each.text) for each in sample)
     sorted_: tuple[list[Document], list[Document]] = [], []
     for document in documents:
-        sorted_[_is_heading(document, are_sentences)].append(document)
+        sorted_[_is_heading(document, 2 * sentences >= len(sample))].append(document)
     return sorted_
 
 

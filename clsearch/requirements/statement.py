@@ -13,7 +13,10 @@ from clsearch.requirements.phrasebooks import PHRASEBOOKS, Cue, Phrasebook, Tag
 from clsearch.requirements.quantities import Quantity, find_quantities
 from clsearch.text.words import normalise, split_words
 
-NUMBERING = r"(?:[-*•▪–]|\d++(?:\.\d++)++[a-z]?\.?(?=\s+[A-ZÄÖÜА-ЯЁ]\w\w)|\d{1,3}[.)]|\[?[A-Z][A-Z_-]++\d[\d.-]*+(?:\]:?|:))"
+NUMBERING = (
+    r"(?:[-*•▪–]|\d++(?:\.\d++)++[a-z]?\.?(?=\s+[A-ZÄÖÜА-ЯЁ]\w\w)"
+    r"|\d{1,3}[.)]|\[?[A-Z][A-Z_-]++\d[\d.-]*+(?:\]:?|:))"
+)
 """A bullet, "4.2.1", "3." or "REQ-12:" before a text."""
 
 _TYPESET = str.maketrans("’‘\xa0\u202f\u2009‑‐ё", "''   --е")
@@ -81,7 +84,7 @@ class Statement:
 
     @property
     def subject(self) -> str:
-        """What the sentence encoder reads. It cannot tell that 500 ms is 0,5 s, so measures are left out too."""
+        """What the sentence encoder reads. It cannot tell that 500 ms is 0,5 s, so measures are left out."""
         measures = [(each.start, each.end) for each in self.quantities if each.unit]
         pieces, done = [], 0
         for start, end in sorted([*self.compared_apart, *measures]):

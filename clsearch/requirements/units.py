@@ -10,17 +10,19 @@ from clsearch.extras import require
 from clsearch.requirements.phrasebooks import PHRASEBOOKS, Phrasebook
 
 # Pint also reads "links", "points" and "are" as units, and "das" as ten seconds.
-_PLAIN = """minute hour day week month year inch foot yard mile pound ounce gallon metric_ton percent ppm degree
-    degree_Celsius degree_Fahrenheit kelvin decibel decibelmilliwatt knot mile_per_hour kilometer_per_hour
-    revolutions_per_minute pound_force_per_square_inch horsepower micron pixel EUR USD RUB""".split()  # noqa: SIM905
-_PREFIXED = """second meter gram liter ampere volt watt ohm hertz pascal bar newton joule farad henry tesla lux lumen
-    candela radian sievert watt_hour ampere_hour volt_ampere bit byte baud""".split()  # noqa: SIM905
+_PLAIN = """minute hour day week month year inch foot yard mile pound ounce gallon metric_ton percent ppm
+    degree degree_Celsius degree_Fahrenheit kelvin decibel decibelmilliwatt knot mile_per_hour
+    kilometer_per_hour revolutions_per_minute pound_force_per_square_inch horsepower micron pixel EUR USD
+    RUB""".split()  # noqa: SIM905
+_PREFIXED = """second meter gram liter ampere volt watt ohm hertz pascal bar newton joule farad henry tesla
+    lux lumen candela radian sievert watt_hour ampere_hour volt_ampere bit byte baud""".split()  # noqa: SIM905
 _PREFIXES = "pico nano micro milli centi hecto kilo mega giga tera kibi mebi gibi tebi".split()  # noqa: SIM905
 _SPELLINGS = {
-    "Nm": "newton*meter", "kNm": "kilonewton*meter", "KB": "kB", "kb": "kB", "mb": "MB", "gb": "GB", "Mb": "Mbit",
-    "Gb": "Gbit", "dBA": "dB", "db": "dB", "hz": "Hz", "khz": "kHz", "mhz": "MHz", "ghz": "GHz", "kw": "kW", "v": "V",
-    "VDC": "V", "VAC": "V", "%": "percent", "°": "degree", "°C": "degC", "°F": "degF", "C": "degC", "F": "degF",
-    "°c": "degC", "€": "EUR", "$": "USD", "₽": "RUB", "Ω": "ohm", "MS": "ms", "MM": "mm", "S": "s", "M": "m", "H": "h",
+    "Nm": "newton*meter", "kNm": "kilonewton*meter", "KB": "kB", "kb": "kB", "mb": "MB", "gb": "GB",
+    "Mb": "Mbit", "Gb": "Gbit", "dBA": "dB", "db": "dB", "hz": "Hz", "khz": "kHz", "mhz": "MHz",
+    "ghz": "GHz", "kw": "kW", "v": "V", "VDC": "V", "VAC": "V", "%": "percent", "°": "degree", "°C": "degC",
+    "°F": "degF", "C": "degC", "F": "degF", "°c": "degC", "€": "EUR", "$": "USD", "₽": "RUB", "Ω": "ohm",
+    "MS": "ms", "MM": "mm", "S": "s", "M": "m", "H": "h",
 }  # fmt: skip
 _WORDS = frozenset({"a", "am", "pm", "PM", "AM", "um", "in", "d", "D", "T"})
 _RUSSIAN_WORD = re.compile(r"\s?[ва]\s+\w")  # in lower case and before a word, no volt and no ampere

@@ -28,14 +28,14 @@ class Review:
 
 
 def digest(document: Document | None) -> str:
-    """Of the text, however it is spaced. It starts with a letter, so that no spreadsheet makes it a number."""
+    """Of the text, however it is spaced. It starts with a letter, so no spreadsheet makes it a number."""
     if document is None:
         return ""
     words = " ".join(document.text.split()).encode(errors="replace")
     return "k" + hashlib.blake2b(words, digest_size=6).hexdigest()
 
 
-def key(left: Document, right: Document | None) -> str:
+def key(left: Document | None, right: Document | None) -> str:
     return f"{digest(left)}/{digest(right)}"
 
 

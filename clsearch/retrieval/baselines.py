@@ -49,7 +49,7 @@ class WordVectors:
         )
 
     def smooth_inverse_frequency(self, languages: Sequence[str]) -> Floats:
-        """The common component comes from the language's commonest words, so no pair's score depends on another."""
+        """The common component is that of the language's commonest words, so no pair sways another."""
         components = {lang: self._common_component(lang) for lang in set(languages)}
         sums = []
         for counts, lang in zip(self._counts, languages, strict=True):
@@ -109,7 +109,7 @@ def is_vector_file(model: str) -> bool:
 
 @cache
 def _vector_file(model: str) -> Callable[[list[str]], Vectors]:
-    """fastText's ".bin", which has a vector for any word, or the ".vec" text format of fastText and word2vec."""
+    """fastText's ".bin", which has a vector for any word, or the text format ".vec"."""
     models, path = require("gensim.models"), Path(model).expanduser().resolve()
     if not path.is_file():
         raise ClsearchError(f"the vector file {model} does not exist")

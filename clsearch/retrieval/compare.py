@@ -69,8 +69,8 @@ def compare_pairs(
 ) -> Iterator[Comparison]:
     """Far faster than `compare` in a loop. A pair with an empty text scores 0.
 
-    For ISTS, `model` gives the vectors of words and `sentences` those of sentences: LaBSE and MiniLM unless named.
-    The other measures use `model` alone, which is then MiniLM unless named, and may be a fastText file.
+    For ISTS, `model` gives the vectors of words and `sentences` those of sentences: LaBSE and MiniLM unless
+    named. The other measures use `model` alone: MiniLM unless named, and it may be a fastText file.
     """
     measure, stream, done = Measure.named(measure), iter(pairs), 0
     model = model or default_model(measure)
@@ -99,7 +99,8 @@ def _document(text: Text) -> Document:
 
 
 def _filled(documents: Sequence[Document]) -> Floats:
-    return np.array([bool(document.content.strip()) for document in documents]).reshape(-1, 2).all(axis=1)
+    filled = np.array([bool(document.content.strip()) for document in documents])
+    return filled[::2] & filled[1::2]
 
 
 def _ists(
@@ -123,7 +124,7 @@ def _ists(
 
 
 def _measure_long(first: Analysis, second: Analysis, lexicon: Lexicon) -> dict[str, Floats]:
-    """Search has a query and a candidate. Here each text plays both roles, and the two results are averaged."""
+    """Search has a query and a candidate. Here each text plays both roles, and the mean is taken."""
     sides = []
     for analysis in (first, second):
         terms = lexicon.describe(analysis.terms)

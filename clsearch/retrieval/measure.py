@@ -1,4 +1,4 @@
-"""The ways to score two texts. Apart from `compare`, so that the command line can list them and load nothing."""
+"""The ways to score two texts. Apart from `compare`, so the command line lists them and loads nothing."""
 
 from enum import StrEnum
 

@@ -53,7 +53,7 @@ def measure_short(
 
 
 def _in_no_language(texts: Sequence[str], lexicon: Lexicon, progress: Progress) -> Floats:
-    """The word model's vectors for whole texts, less the directions that only tell which language they are in."""
+    """The word model's vectors for whole texts, less the directions that only tell their language."""
     vectors = sentence_vectors(lexicon.model, texts, progress)
     axes = np.linalg.qr(np.stack(list(lexicon.space.centres.values()), axis=1)).Q
     return vectors - vectors @ axes @ axes.T

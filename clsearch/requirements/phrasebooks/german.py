@@ -9,12 +9,14 @@ _CUES = {
     Tag.SHALL_OR_SHOULD: "soll(?:en)?",
     Tag.MAY: "darf, d(?:ü|ue)rfen, optional, zulässig, erlaubt, gestattet",
     Tag.CAN: "kann, k(?:ö|oe)nnen",
-    Tag.ABLE: "in der lage (?:sein|ist|sind), fähig sein, möglich sein, die möglichkeit (?:bieten|haben|geben)",
+    Tag.ABLE: """in der lage (?:sein|ist|sind), fähig sein, möglich sein,
+        die möglichkeit (?:bieten|haben|geben)""",
     Tag.FORBIDDEN: "verboten, untersagt, unzulässig",
     Tag.ONLY: "nur, ausschlie(?:ß|ss)lich, lediglich, erst",
     Tag.NOT: "nicht, kein(?:e[mnrs]?|erlei|esfalls)?, nie(?:mals)?, niemand~, nichts, weder",
-    Tag.AVOID: """verhinder~, verbiet~, unterbind~, unterbunden, vermeid~, vermieden, verweiger~, ab(?:ge|zu)?lehn~,
-        ab(?:ge|zu)?w(?:eis|ies)~, blockier~, deaktivier~, ausgeschlossen, frei von, (?:ge)?schützt?(?:en)?, ignorier~""",
+    Tag.AVOID: """verhinder~, verbiet~, unterbind~, unterbunden, vermeid~, vermieden, verweiger~,
+        ab(?:ge|zu)?lehn~, ab(?:ge|zu)?w(?:eis|ies)~, blockier~, deaktivier~, ausgeschlossen, frei von,
+        (?:ge)?schützt?(?:en)?, ignorier~""",
     Tag.WITHOUT: "ohne, au(?:ß|ss)er, es sei denn, (?:an)?statt, anstelle, fehl(?:t|en|end~|schl~|geschl~)",
     Tag.AT_LEAST: rf"""mindestens, wenigstens, zumindest, minimal~, mind?\., mindest\w+, frühestens, ab,
         nicht {_LESS} als""",
@@ -29,13 +31,14 @@ _CUES = {
     Tag.FALL_SHORT: "untersch(?:reit|ritt)~",
     Tag.CLAUSE: "wenn, falls, sofern, sobald, solange, dass, weil, damit, aber, sondern, sonst",
     Tag.REFERENCE: r"abschnitt, kapitel, absatz, abbildung, abb\., bild, tabelle, anhang, seite, siehe",
-    Tag.FILLER: r"""jede[mnrs]?, alle[mnrs]?, sämtliche[mnrs]?, zwischen, betr(?:agen|ägt), besteh(?:en|t),
-        erfolg(?:en|t), z\.\s?b\.?, d\.\s?h\.?, [ou]\.\s?[aä]\., zum beispiel, beispielsweise""",
+    Tag.FILLER: r"""jede[mnrs]?, alle[mnrs]?, sämtliche[mnrs]?, zwischen, während, betr(?:agen|ägt),
+        besteh(?:en|t), erfolg(?:en|t), z\.\s?b\.?, d\.\s?h\.?, [ou]\.\s?[aä]\., zum beispiel,
+        beispielsweise""",
     Tag.IDIOM: "nicht nur, oder nicht",
 }
 
-_NUMERALS = """null ein(?:s|e[mnrs]?|mal)? zw(?:ei|o)(?:er|mal)? drei(?:er|mal)? vier(?:mal)? f(?:ü|ue)nf(?:mal)? sechs(?:mal)?
-    sieben acht neun zehn(?:mal)? elf zw(?:ö|oe)lf"""
+_NUMERALS = """null ein(?:s|e[mnrs]?|mal)? zw(?:ei|o)(?:er|mal)? drei(?:er|mal)? vier(?:mal)?
+    f(?:ü|ue)nf(?:mal)? sechs(?:mal)? sieben acht neun zehn(?:mal)? elf zw(?:ö|oe)lf"""
 _TENS = "zwanzig drei(?:ß|ss)ig vierzig f(?:ü|ue)nfzig sechzig siebzig achtzig neunzig hundert"
 
 _UNITS = {
@@ -71,7 +74,8 @@ _UNITS = {
 }
 
 _CONTRASTS = {
-    "power:on": r"aktivier~, aktiv(?:e[mnrs]?)?, (?:ein|an)(?:ge|zu)?schalt~, (?:ein|an)(?=\s*(?:[.;\x2c]|$)| bleib)",
+    "power:on": r"""aktivier~, aktiv(?:e[mnrs]?)?, (?:ein|an)(?:ge|zu)?schalt~,
+        (?:ein|an)(?=\s*(?:[.;\x2c]|$)| bleib)""",
     "power:off": r"deaktivier~, inaktiv~, (?:aus|ab)(?:ge|zu)?schalt~, aus(?=\s*(?:[.;\x2c]|$)| bleib)",
     "opening:open": "(?:ge)?(?:ö|oe)ffn~, offen(?:e[mnrs]?)?",
     "opening:closed": "schlie(?:ß|ss)(?:en|t), geschlossen~",
@@ -82,7 +86,8 @@ _CONTRASTS = {
     "link:connect": "verbind(?:en|et), verbunden",
     "link:disconnect": "(?:ge)?trenn(?:en|t)",
     "access:allow": "erlaub(?:en|t), zu(?:ge|zu)?lassen, akzeptier~, an(?:zu)?nehmen, gewähr(?:en|t)",
-    "access:deny": "verweiger~, ab(?:ge|zu)?lehn~, ab(?:ge|zu)?w(?:eis|ies)~, verhinder~, verbiet~, blockier~",
+    "access:deny": """verweiger~, ab(?:ge|zu)?lehn~, ab(?:ge|zu)?w(?:eis|ies)~, verhinder~, verbiet~,
+        blockier~""",
     "control:automatic": "automatisch~, autonom~, selbsttätig~",
     "control:manual": "manuell~, von hand",
     "change:increase": "erhöh~, steiger~",
