@@ -11,9 +11,13 @@ if TYPE_CHECKING:
     from clsearch.formats import ReadOptions as ReadOptions
     from clsearch.formats import read as read
     from clsearch.index import Index as Index
+    from clsearch.reindexing import reindex as reindex
+    from clsearch.requirements.matching import match as match
     from clsearch.retrieval import Hit as Hit
     from clsearch.retrieval import Method as Method
+    from clsearch.retrieval.compare import compare as compare
     from clsearch.retrieval.steering import Steering as Steering
+    from clsearch.reuse import check as check
 
 _HOMES = {
     "ClsearchError": "errors",
@@ -25,7 +29,11 @@ _HOMES = {
     "Problem": "errors",
     "ReadOptions": "formats",
     "Steering": "retrieval.steering",
+    "check": "reuse",
+    "compare": "retrieval.compare",
+    "match": "requirements.matching",
     "read": "formats",
+    "reindex": "reindexing",
 }
 __all__ = list(_HOMES)
 

@@ -13,9 +13,7 @@ if TYPE_CHECKING:
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 
-_TOURS = [
-    "search",
-]
+_TOURS = ["search", "compare", "check", "match", "influence", "terms", "topics"]
 """Modules of this package with a function `tour(index)`, which shows their command on the sample."""
 
 
