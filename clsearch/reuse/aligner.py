@@ -25,7 +25,7 @@ from clsearch.reuse.texts import Floats, Places, Text, Vocabulary
 Leads = Callable[[Text], Iterable[Text]]
 """Gives the sources that a section of the text is to be aligned with."""
 
-_SECTION_TOKENS = 6_000  # about 25 pages
+_SECTION_TOKENS = 3_000  # about a dozen pages
 _SEAM = 20  # characters between the halves of a passage that a section's end has cut
 
 # Log-odds. Doubtful sentences are believed more readily where a section is plainly a compilation.
@@ -34,6 +34,7 @@ _SENTENCE_ODDS = (-1.0, -2.0)  # for a sentence's best pair: usually, and in a c
 _PASSAGE_ODDS = (2.0, -2.5)
 _FURTHER_ODDS = -0.5  # for a sentence's other pairs
 _PER_SENTENCE, _PER_WEIGHT, _USUAL_WEIGHT = 1.2, 1.5, 30.0  # what a passage's size adds, by its logarithm
+_TRANSLATED = 1.5  # stock phrases, the usual false alarm, are not shared across languages
 
 _LIKENESS_CLAIM = 25.0  # between sources, the closer wording counts for more than the odds
 _AS_CLOSE = 0.02  # in likeness
@@ -61,7 +62,7 @@ class _Judged:
         """The log-odds of a passage."""
         sentences, weight = len(set(self.overlap.rows[run.pairs])), self.overlap.shared[run.pairs].sum()
         size = _PER_SENTENCE * np.log(sentences) + _PER_WEIGHT * np.log(weight / _USUAL_WEIGHT)
-        return float(self.odds[run.pairs].max() + size)
+        return float(self.odds[run.pairs].max() + size + _TRANSLATED * self.overlap.across[run.pairs].mean())
 
 
 class Aligner:

@@ -75,6 +75,7 @@ def check_each(
             texts[id] = analysed(document)
             progress("Reading sources", len(texts), len(others))
         shelf = _Shelf(list(texts.values()), aligner.vocabulary, _FEW)
+        scout = Scout(Indexed(view), aligner.vocabulary) if view else None
         settings = {
             "version": version("clsearch"),
             "model": lexicon.model,
@@ -94,8 +95,8 @@ def check_each(
 
             def leads(section: Text, wanted: Filter = wanted) -> Iterator[Text]:
                 yield from shelf.leads(section, wanted)
-                if view:  # of two sources with one id, the one in hand is the newer
-                    yield from Scout(Indexed(view), aligner.vocabulary, wanted.without(others)).leads(section)
+                if scout:  # of two sources with one id, the one in hand is the newer
+                    yield from scout.leads(section, wanted.without(others))
 
             text = texts[document.id] if others.get(document.id) is document else analysed(document)
             found = aligner.align(text, leads, by_zone=True, progress=progress)
@@ -134,11 +135,11 @@ class _Shelf:
     def leads(self, section: Text, filter: Filter) -> Iterator[Text]:
         yield from (text for text in self._whole if filter.admits(text.document, text.analysis.lang))
         if self._rest:
-            yield from Scout(self._pool, self._vocabulary, filter).leads(section)
+            yield from self._scout.leads(section, filter)
 
     @cached_property
-    def _pool(self) -> Pool:
-        return Pool(self._rest, self._vocabulary)
+    def _scout(self) -> Scout:
+        return Scout(Pool(self._rest, self._vocabulary), self._vocabulary)
 
 
 def _lexicon(model: str | Lexicon | None, progress: Progress) -> Lexicon:

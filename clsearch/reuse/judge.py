@@ -94,8 +94,7 @@ class Judge:
 
     def odds(self, overlap: Overlap) -> Floats:
         """In natural logarithms, for each pair."""
-        seen = signs(overlap)
-        odds = np.sum([WEIGHTS[name] * values for name, values in seen.items()], axis=0)
+        odds = np.sum([WEIGHTS[name] * values for name, values in signs(overlap).items()], axis=0)
         # Within one language the encoder tells no more than the terms did.
         doubtful = np.flatnonzero(overlap.across & (odds > _DOUBT[0]) & (odds < _DOUBT[1]))
         if len(doubtful) and self._lexicon.model != NO_MODEL:

@@ -1,45 +1,46 @@
 """Source retrieval: ask a library about a text, a few sentences at a time, and say what is worth aligning."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from heapq import nlargest
 from itertools import pairwise
 
 import numpy as np
 
 from clsearch.filter import Filter
+from clsearch.retrieval.expansion import MOST_CLAUSES
 from clsearch.reuse.libraries import Library, Weights
 from clsearch.reuse.overlap import strengths
 from clsearch.reuse.spans import merged
 from clsearch.reuse.texts import Text, Vocabulary
-from clsearch.text import NO_LANGUAGE
 
 LONGEST_WHOLE = 15_000
 """In tokens, about 60 pages. Of a longer source only the places that a query found are aligned."""
 
-_QUERY_TOKENS = 24  # about two sentences
-_LONGEST_QUERY = 200  # tokens; with their translations they stay under a cluster's limit of clauses
+_QUERY_TOKENS = 12  # at least: a sentence or two
+_LONGEST_QUERY = 80
 _TRANSLATIONS = 3
 _MATCHES = 10  # for each query
-_CLOSE_BEHIND = 0.85  # of the best match's score
+_CLOSE_BEHIND = 0.6  # of the best match's score
 _PROMISING = 0.15  # the score of a match, as a share of its query's weight
 _UNKNOWN_TERM = 6.0  # nats that a query loses for a word that the library lacks
 _ALWAYS_ALIGNED = 5  # the best sources, however weak
 _MARGIN = 3  # passages on either side of a match
 
 
-@dataclass(frozen=True)
 class Scout:
-    library: Library
-    vocabulary: Vocabulary
-    filter: Filter
+    """Remembers its translations, in memory only."""
 
-    def leads(self, text: Text) -> Iterator[Text]:
+    def __init__(self, library: Library, vocabulary: Vocabulary) -> None:
+        self._library, self._vocabulary = library, vocabulary
+        self._translations: defaultdict[str, dict[str, Weights]] = defaultdict(dict)
+
+    def leads(self, text: Text, filter: Filter) -> Iterator[Text]:
         """Sources, or stretches of long ones. The likeliest come first."""
         promise: defaultdict[str, float] = defaultdict(float)
         places: defaultdict[str, set[int]] = defaultdict(set)
         promising: set[str] = set()
-        for matches in self.library.search(list(self._queries(text)), _MATCHES, self.filter):
+        for matches in self._library.search(list(self._queries(text)), _MATCHES, filter):
             for id, score, passage in matches:
                 if score >= _CLOSE_BEHIND * matches[0].score:
                     promise[id] += score**4
@@ -47,43 +48,41 @@ class Scout:
                     if score >= _PROMISING:
                         promising.add(id)
         for rank, id in enumerate(sorted(promise, key=lambda id: (-promise[id], id))):
-            if (rank < _ALWAYS_ALIGNED or id in promising) and (source := self.library.text(id)) is not None:
+            if (rank < _ALWAYS_ALIGNED or id in promising) and (source := self._library.text(id)) is not None:
                 yield from _stretches(source, places[id])
 
     def _queries(self, text: Text) -> Iterator[Weights]:
-        """Weighted to add up to 1. A stretch of the text is asked for in each language of the library."""
-        tokens = text.analysis.tokens
-        bags = [np.unique(tokens[start:end]).tolist() for start, end in pairwise(_cuts(text))]
-        for lang in sorted(set(self.library.languages) - {NO_LANGUAGE}):
-            renderings = self._renderings(text, lang)
-            rarities = self.library.rarities(list({term for each in renderings for term in each}))
-            weighted = [
-                {term: share * rarities[term] for term, share in each.items() if term in rarities}
-                for each in renderings
-            ]
+        """Two for each stretch of the text, so that sources in its own language cannot bury the others."""
+        bags = [np.unique(text.analysis.tokens[start:end]).tolist() for start, end in pairwise(_cuts(text))]
+        own, languages = text.analysis.lang, self._library.languages
+        for group in ([own] if own in languages else [], sorted(set(languages) - {own})):
+            renderings = [self._renderings(text, lang) for lang in group]
             for bag in bags:
                 weights: dict[str, float] = {}
-                for place in bag:
-                    weights |= weighted[place]
-                whole = sum(max(weighted[place].values(), default=_UNKNOWN_TERM) for place in bag)
+                for each in renderings:  # in each language, the best renderings add up to 1
+                    whole = sum(max(each[place].values(), default=_UNKNOWN_TERM) for place in bag)
+                    weights |= {term: weight / whole for place in bag for term, weight in each[place].items()}
                 if weights:
-                    yield {term: weight / whole for term, weight in weights.items()}
+                    yield dict(nlargest(MOST_CLAUSES, weights.items(), key=lambda item: item[1]))
 
-    def _renderings(self, text: Text, lang: str) -> list[Mapping[str, float]]:
-        """What may stand for each term of the text in a source of one language, and how well."""
-        terms = text.analysis.terms
-        renderings = [{term: 1.0} for term in terms]
-        foreign = np.flatnonzero(~np.isin(text.term_languages, (lang, NO_LANGUAGE))).tolist()
-        if foreign:
-            vectors = self.vocabulary.vectors([terms[place] for place in foreign])
-            names, cosines = self.library.nearest(vectors, lang, _TRANSLATIONS)
-            for place, row, shares in zip(
-                foreign, names.tolist(), strengths(cosines, True).tolist(), strict=True
-            ):
-                renderings[place] |= {
-                    name: share for name, share in zip(row, shares, strict=True) if share > 0
-                }
-        return list(renderings)
+    def _renderings(self, text: Text, lang: str) -> list[Weights]:
+        """What may stand for each term of the text in a source of one language, weighted by its rarity."""
+        terms, languages = text.analysis.terms, text.term_languages
+        # A number, or a name in another alphabet than its sentence, is spelled alike in every language.
+        tokens = text.analysis.tokens[: len(text.owners)]
+        prose = np.unique(tokens[languages[tokens] == text.languages[text.owners]])
+        foreign = [terms[place] for place in prose[languages[prose] != lang].tolist()]
+        known = self._translations[lang]
+        if new := [term for term in foreign if term not in known]:
+            names, cosines = self._library.nearest(self._vocabulary.vectors(new), lang, _TRANSLATIONS)
+            for term, row, values in zip(new, names.tolist(), strengths(cosines, True).tolist(), strict=True):
+                known[term] = {name: value for name, value in zip(row, values, strict=True) if value > 0}
+        shares = [known.get(term, {term: 1.0}) for term in terms]
+        rarities = self._library.rarities(list({term for each in shares for term in each}))
+        return [
+            {term: share * rarities[term] for term, share in each.items() if term in rarities}
+            for each in shares
+        ]
 
 
 def _cuts(text: Text) -> list[int]:

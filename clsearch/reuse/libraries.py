@@ -16,6 +16,7 @@ from clsearch.reuse.texts import Floats, Text, Vocabulary
 from clsearch.stores import Match, TermQuery, View
 from clsearch.stores.entry import impacts, passage_bags
 from clsearch.text import language_of, term_ids
+from clsearch.text.identify import MAIN
 
 Weights = Mapping[str, float]
 
@@ -23,7 +24,7 @@ Weights = Mapping[str, float]
 class Library(Protocol):
     @property
     def languages(self) -> Collection[str]:
-        """Those of its terms."""
+        """Those that are worth translating a query into."""
 
     def rarities(self, terms: Sequence[str]) -> dict[str, float]:
         """In nats, for the terms that it holds."""
@@ -44,7 +45,9 @@ class Indexed:
 
     @property
     def languages(self) -> Collection[str]:
-        return self.view.statistics.holders.keys()
+        """A stray paragraph adds none, unless it is in one of the main languages."""
+        statistics = self.view.statistics
+        return {*statistics.languages, *(statistics.holders.keys() & MAIN)}
 
     def rarities(self, terms: Sequence[str]) -> dict[str, float]:
         held, statistics = self.view.terms(term_ids(terms)), self.view.statistics

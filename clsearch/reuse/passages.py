@@ -34,10 +34,8 @@ def passage(overlap: Overlap, run: Run, confidence: float) -> Passage:
     for rows, columns in _tied(overlap, run):
         here, there = ours.text.spans[rows].tolist(), theirs.text.spans[columns].tolist()
         seen = set()
-        if kind == Kind.PARAPHRASED:
+        if kind != Kind.TRANSLATED:
             seen = techniques(Wording.of(ours.text, here), Wording.of(theirs.text, there))
-            if len(rows) != len(columns):
-                seen.add(Technique.JOINING if len(rows) < len(columns) else Technique.SPLITTING)
         named = tuple(each for each in Technique if each in seen)
         rewrites.append(Rewrite(here[0][0], here[-1][1], there[0][0], there[-1][1], named))
         if kind != Kind.VERBATIM:
@@ -50,7 +48,7 @@ def passage(overlap: Overlap, run: Run, confidence: float) -> Passage:
         *source_span,
         kind,
         confidence,
-        techniques=tuple(each for each in Technique if counts[each] >= usual),
+        techniques=tuple(each for each in Technique if counts[each] >= usual and kind != Kind.VERBATIM),
         sentences=tuple(rewrites),
         words=(span,) if kind == Kind.VERBATIM else tuple(merged(words, reach=1)),
         source_words=(source_span,) if kind == Kind.VERBATIM else tuple(merged(source_words, reach=1)),

@@ -16,8 +16,8 @@ from clsearch.text.analysis import PART
 from clsearch.text.words import normalise, split_words
 
 _VERBATIM = 0.85  # the share of word pairs in common
-_HEAVY = 0.45  # the share of lemmas in common
-_NOTICED = 0.08  # the share of a sentence's words that a technique must touch
+_HEAVY = 0.55  # the share of lemmas in common
+_NOTICED = 0.12  # the share of a sentence's words that a technique must touch
 
 _normal = lru_cache(2**15)(normalise)
 
@@ -28,6 +28,9 @@ class Wording:
 
     lemmas: list[int]
     forms: list[str]
+    words: list[str]
+    """All of them, function words included."""
+    sentences: int
 
     @classmethod
     def of(cls, text: Text, spans: list[Span]) -> "Wording":
@@ -36,18 +39,19 @@ class Wording:
         places = places[analysis.flags[places] & PART == 0]
         offsets = zip(analysis.starts[places].tolist(), analysis.ends[places].tolist(), strict=True)
         forms = [_normal(text.document.text[start:end]) for start, end in offsets]
-        return cls(analysis.ids[analysis.tokens[places]].tolist(), forms)
+        words = [word for start, end in spans for word in _words(text.document.text[start:end])]
+        return cls(analysis.ids[analysis.tokens[places]].tolist(), forms, words, len(spans))
 
 
 def is_verbatim(text: str, source: str) -> bool:
     """Whatever was done to case, punctuation, layout and letter shapes."""
-    words = [list(map(_normal, split_words(each).forms)) for each in (text, source)]
-    ours, theirs = (Counter(pairwise(each)) for each in words)
+    ours, theirs = (Counter(pairwise(_words(each))) for each in (text, source))
     return (ours & theirs).total() >= _VERBATIM * max(ours.total(), theirs.total())
 
 
 def techniques(ours: Wording, theirs: Wording) -> set[Technique]:
-    """Those that show in the words. Joining and splitting show in the count of sentences."""
+    if ours.words == theirs.words:
+        return set()
     common = Counter(ours.lemmas) & Counter(theirs.lemmas)
     added = deleted = replaced = 0
     for tag, a, b, c, d in SequenceMatcher(None, ours.lemmas, theirs.lemmas, autojunk=False).get_opcodes():
@@ -68,7 +72,19 @@ def techniques(ours: Wording, theirs: Wording) -> set[Technique]:
     shortest = min(len(ours.lemmas), len(theirs.lemmas))
     if common.total() < _HEAVY * size and common.total() < shortest - 1:
         seen.add(Technique.HEAVY_PARAPHRASE)
-    return seen
+    if ours.sentences != theirs.sentences:
+        seen.add(Technique.JOINING if ours.sentences < theirs.sentences else Technique.SPLITTING)
+    return seen or {_slight_change(ours.words, theirs.words)}
+
+
+def _words(text: str) -> list[str]:
+    return list(map(_normal, split_words(text).forms))
+
+
+def _slight_change(ours: list[str], theirs: list[str]) -> Technique:
+    if len(ours) != len(theirs):
+        return Technique.ADDING if len(ours) > len(theirs) else Technique.DELETING
+    return Technique.REORDERING if sorted(ours) == sorted(theirs) else Technique.SYNONYMS
 
 
 def _moved(ours: list[int], theirs: list[int]) -> int:
