@@ -80,7 +80,8 @@ def make(connection: Connection, build: Build, dimension: int, layout: Layout) -
     if cause := lacks(connection):
         raise ClsearchError(f"{connection.label} cannot hold an index: {cause}")
     for part, alias in (("lexicon", build.lexicon), ("documents", build.documents)):
-        body = index_body(part, connection.server.engine, dimension, layout) | {"aliases": {alias: {}}}
+        body = index_body(part, connection.server.engine, dimension, layout)
+        body["aliases"] = {alias: {}}
         body["mappings"]["_meta"] = _MARK
         if part == "documents" and (pipeline := install_pipelines(connection)):
             body["settings"]["index.default_pipeline"] = pipeline

@@ -82,9 +82,14 @@ def _elasticsearch(client: Any) -> Send:
     from elasticsearch import ApiError
 
     def send(method: str, path: str, headers: Mapping[str, str], body: bytes | None, wait: float) -> Any:
+        # Left alone, the client asks for the API of its own version, and server 8 refuses that of 9.
+        kinds = {
+            name: f"{kind.replace('/', '/vnd.elasticsearch+')}; compatible-with=8"
+            for name, kind in headers.items()
+        }
         try:
             patient = client.options(request_timeout=wait)
-            return 200, patient.perform_request(method, path, headers=headers, body=body).body
+            return 200, patient.perform_request(method, path, headers=kinds, body=body).body
         except ApiError as error:
             return error.status_code, error.body
         except TransportError as error:

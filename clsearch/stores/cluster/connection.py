@@ -259,7 +259,7 @@ def attempts() -> Iterator[bool]:
     yield True
 
 
-def action(verb: str, key: str, body: Json | None = None, **conditions: int) -> bytes:
+def action(verb: str, key: str, body: Json | None = None, /, **conditions: int) -> bytes:
     """One step of a bulk request."""
     lines = [{verb: {"_id": key, **conditions}}] + ([] if body is None else [body])
     return b"".join(dumps(line) + b"\n" for line in lines)
