@@ -50,11 +50,7 @@ def terms(
         print_json(asdict(found))
     elif words:
         for term in found.terms:
-            _print_terms("", [term])
-            console().print()
-            print_table(
-                ["year", "documents", "IFT", "IFTm"], (list(vars(each).values()) for each in term.years)
-            )
+            _print_history(term)
             console().print()
     else:
         _print_terms(f"Highest impact in {found.year}", found.terms)
@@ -78,9 +74,15 @@ def _print_terms(heading: str, listed: Sequence["Term"]) -> None:
         )
 
 
+def _print_history(term: "Term") -> None:
+    _print_terms("", [term])
+    console().print()
+    print_table(["year", "documents", "IFT", "IFTm"], (list(vars(each).values()) for each in term.years))
+
+
 def tour(index: "Index") -> None:
     from clsearch.cli.demo import announce
     from clsearch.influence import term_impact
 
-    announce("terms --as-of 2015 --top 3")
-    _print_terms("", term_impact(index, top=3, as_of=2015).terms)
+    announce("terms насос --as-of 2014")
+    _print_history(term_impact(index, ["насос"], as_of=2014).terms[0])

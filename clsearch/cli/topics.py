@@ -59,5 +59,5 @@ def tour(index: "Index") -> None:
     from clsearch.influence import find_topics
 
     if find_spec("gensim"):
-        announce("topics")
-        _print_topics(find_topics(index).topics)
+        announce("topics --count 4")
+        _print_topics(find_topics(index, 4).topics)

@@ -111,8 +111,8 @@ def _companions(vectors: Vectors, languages: Places) -> Matrix:
     for lang in np.unique(languages):
         theirs, others = np.flatnonzero(languages == lang), np.flatnonzero(languages != lang)
         if len(others):
-            places, cosines = (each[:, 0] for each in nearest(vectors[others], vectors[theirs], 1))
-            blend += graph(others, theirs[places], size, np.interp(cosines, _NEAR, (0, 1)))
+            places, cosines = nearest(vectors[others], vectors[theirs], 1)
+            blend += graph(others, theirs[places[:, 0]], size, np.interp(cosines[:, 0], _NEAR, (0, 1)))
     blend.eliminate_zeros()
     return with_values(blend, blend.data / blend.sum(axis=1)[cell_rows(blend)])
 

@@ -30,6 +30,7 @@ class Signs:
             self._own,
             self._wording,
             self._terms,
+            self._subject,
             self._similar,
             self._references,
             self._peers,
@@ -90,6 +91,16 @@ class Signs:
             weights @ np.log(growth),
             np.bincount(rows, weights.data * others, self._size),
         ]
+
+    def _subject(self) -> list[Floats]:
+        """How near its vector lies to the recent mainstream, and to what is cited and written now."""
+        vectors, youth = self.measure.documents.subject[: self._size], self._youth
+        usual, cited, written = (
+            weights @ vectors / max(weights.sum(), 1e-9)
+            for weights in (youth, self._cited(0), self.ages == 0)
+        )
+        favoured = (self._excess * youth) @ vectors / youth.sum()
+        return list(np.stack([usual, cited - usual, written - usual, favoured]) @ vectors.T)
 
     def _similar(self) -> list[Floats]:
         similar = self._known(self.neighbours)
