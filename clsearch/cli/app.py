@@ -1,12 +1,27 @@
 """The list of commands."""
 
-from importlib import import_module
-from pathlib import Path
-from pkgutil import iter_modules
-
 import typer
 
-from clsearch.cli import delete, demo, evaluate, export, index, info, lexicon, search
+from clsearch.cli import (
+    align,
+    check,
+    compare,
+    dashboards,
+    delete,
+    demo,
+    evaluate,
+    export,
+    index,
+    influence,
+    info,
+    lexicon,
+    match,
+    reindex,
+    search,
+    terms,
+    topics,
+    tune,
+)
 
 app = typer.Typer(
     help="Find documents that say the same things, in Russian, English, German and other languages.",
@@ -23,8 +38,5 @@ app.command()(export.export)
 app.command()(delete.delete)
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(evaluate.app, name="evaluate")
-for _module in iter_modules([str(Path(__file__).parent)]):
-    if _module.name != "app" and (
-        _register := getattr(import_module(f"{__package__}.{_module.name}"), "register", None)
-    ):
-        _register(app, evaluate.app)
+for _module in (compare, check, align, match, influence, terms, topics, tune, reindex, dashboards):
+    _module.register(app, evaluate.app)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Vectors = NDArray[np.float32]
 
 _BLOCK = 4_000_000  # cosines held at once: 16 MB
+_GROUP = 32  # columns
 
 
 def unit(rows: NDArray[Any]) -> Vectors:
@@ -30,10 +31,22 @@ def nearest(queries: Vectors, rows: Vectors, count: int) -> tuple[NDArray[np.int
     step = max(_BLOCK // max(len(rows), 1), 64)
     for start in range(0, len(queries) if count else 0, step):
         block = queries[start : start + step] @ rows.T
-        best = largest(block, count)
+        best = _largest_of_many(block, count)
         places[start : start + step] = best
         cosines[start : start + step] = np.take_along_axis(block, best, axis=1)
     return places, cosines
+
+
+def _largest_of_many(values: Vectors, count: int) -> NDArray[np.intp]:
+    """Like `largest`, for long rows. The best values lie in the groups of columns with the best maxima."""
+    groups = values.shape[1] // _GROUP
+    if count == 1 or groups < 4 * count:
+        return largest(values, count)
+    maxima = values[:, : _GROUP * groups].reshape(len(values), _GROUP, groups).max(axis=1)
+    members = (largest(maxima, count)[:, :, None] + groups * np.arange(_GROUP)).reshape(len(values), -1)
+    rest = np.arange(_GROUP * groups, values.shape[1])
+    columns = np.hstack([members, np.broadcast_to(rest, (len(values), len(rest)))])
+    return np.take_along_axis(columns, largest(np.take_along_axis(values, columns, axis=1), count), axis=1)
 
 
 def largest(values: NDArray[Any], count: int) -> NDArray[np.intp]:

@@ -30,7 +30,8 @@ def _weigh(form: str) -> bytes:
     word = normalise(form)
     alien = word.isalpha() and not is_latin(word) and not is_cyrillic(word)
     abbreviation = len(form) <= 3 and form.isupper()  # "CAN" is a bus in every language
-    if not word.isalpha() or abbreviation or (len(word) == 1 and not is_cyrillic(word)):
+    identifier = not (form[1:].islower() or form.isupper() or form.islower() or alien)  # "getElementById"
+    if not word.isalpha() or abbreviation or identifier or (len(word) == 1 and not is_cyrillic(word)):
         return bytes(4 * (len(MAIN) + 2))
     en = de = ru = 0.0
     if is_cyrillic(word):
