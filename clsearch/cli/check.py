@@ -110,6 +110,7 @@ def check(
     problems += unread
     if not documents or (against and not sources):
         report(problems)
+        raise ClsearchError("a folder holds no documents")
     with showing_progress() as progress:
         index = open_index(store, name, model, progress)
         searched = with_index or not (against or together)
@@ -118,7 +119,7 @@ def check(
             index if searched else None,
             against=[*documents, *sources] if together else sources,
             filter=filter,
-            model=model if searched or not name else _taught(index),
+            model=None if searched else _taught(index) or model,
             progress=progress,
         )
     if page:
@@ -187,10 +188,17 @@ def _read(paths: Sequence[Path], options: ReadOptions) -> tuple[list[Document], 
     ]
 
 
-def _taught(index: "Index") -> "Lexicon":
-    """An index that is named but not searched lends its glossaries and vectors."""
-    with index.searcher() as searcher:
-        return searcher.lexicon
+def _taught(index: "Index") -> "Lexicon | None":
+    """An index that is not searched still lends its glossaries and trained vectors."""
+    from clsearch.stores.lexicons import EDITION
+
+    if not index.store.exists():
+        return None
+    with index.store.reading() as view:
+        if not view.blob(EDITION):
+            return None
+        warn(f"note: using the lexicon of the index at {index.store.location}")
+        return index.lexicon(view)
 
 
 def _print_checks(checks: Sequence["Check"]) -> None:

@@ -84,12 +84,12 @@ class Case:
             for source in check.sources
         ]
         sources.sort(key=lambda listed: listed.number)
-        counted, repeated = [], []
+        counted: list[tuple[Passage, Listed]] = []
+        repeated: list[tuple[Passage, Listed]] = []
         for listed in sources:
             for passage in listed.source.passages:
-                (counted if passage.credited and not _shown(passage, listed, sources) else repeated).append(
-                    (passage, listed)
-                )
+                is_new = passage.credited and not _shown(passage, listed, sources)
+                (counted if is_new else repeated).append((passage, listed))
         zones = list(Zone)
         counted.sort(key=lambda each: (zones.index(each[0].zone), each[0].start))
         repeated.sort(key=lambda each: each[0].start)

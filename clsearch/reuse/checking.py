@@ -24,6 +24,7 @@ from clsearch.reuse.spans import covered
 from clsearch.reuse.texts import Text, Vocabulary
 
 _FEW = 12  # so many documents are all aligned with a text, with no retrieval to pick among them
+_SAME_SHARE = 0.97
 
 
 def check(
@@ -168,16 +169,32 @@ def _summed_up(
         counted += [passage.span for passage in passages if passage.zone == zone]
         shares[zone] = (covered(counted) - before) / size
 
-    def share(each: Found) -> float:
-        return covered(passage.span for passage in each.passages if passage.credited) / size
+    credited = {
+        each.document.id: covered(one.span for one in each.passages if one.credited) / size for each in found
+    }
+
+    def rank(each: Found) -> tuple[float, float]:
+        """Of near-duplicates with all but the same share, the one with the closer wording comes first."""
+        most = max(credited[other.document.id] for other in found if other.group == each.group)
+        own = credited[each.document.id]
+        return -(most if own >= _SAME_SHARE * most else own), -sum(
+            one.likeness * (one.end - one.start) for one in each.passages
+        )
 
     sources = []
     leaders: dict[str, str] = {}
-    for each in sorted(found, key=lambda each: (-share(each), -covered(one.span for one in each.passages))):
+    for each in sorted(found, key=rank):
         leader = leaders.setdefault(each.group, each.document.id)
         duplicate_of = leader if leader != each.document.id else None
         uncertain = filter.is_uncertain(each.document)
         sources.append(
-            Source(each.document, each.lang, tuple(each.passages), share(each), duplicate_of, uncertain)
+            Source(
+                each.document,
+                each.lang,
+                tuple(each.passages),
+                credited[each.document.id],
+                duplicate_of,
+                uncertain,
+            )
         )
     return Check(document, lang, tuple(sources), shares, flags(document), settings)

@@ -10,7 +10,7 @@ from clsearch.reuse.overlap import Overlap, Side
 from clsearch.reuse.results import Kind, Passage, Rewrite, Technique
 from clsearch.reuse.runs import Run
 from clsearch.reuse.spans import merged
-from clsearch.reuse.techniques import Wording, is_verbatim, techniques
+from clsearch.reuse.techniques import Wording, copied, techniques
 
 # A word pays its way into a passage if it is rendered better than this. Inside the run, the bar is this
 # share of the run's own level, squared: a loose paraphrase has stretches with nothing in common.
@@ -23,14 +23,12 @@ _USUAL = 0.2  # a passage names the techniques seen in this share of its sentenc
 def passage(overlap: Overlap, run: Run, confidence: float) -> Passage:
     ours, theirs = overlap.ours, overlap.theirs
     span, source_span = _bounds(ours, run.rows, run.columns), _bounds(theirs, run.columns, run.rows)
-    if overlap.across[run.pairs].mean() > 0.5:
-        kind = Kind.TRANSLATED
-    elif is_verbatim(ours.text.document.text[slice(*span)], theirs.text.document.text[slice(*source_span)]):
-        kind = Kind.VERBATIM
-    else:
-        kind = Kind.PARAPHRASED
-
+    kind = Kind.TRANSLATED if overlap.across[run.pairs].mean() > 0.5 else Kind.PARAPHRASED
     rewrites, words, source_words = [], list[Span](), list[Span]()
+    if same := copied(ours.text.document.text, span, theirs.text.document.text, source_span):
+        kind, (words, source_words) = Kind.VERBATIM, same
+        span, source_span = ((each[0][0], each[-1][1]) for each in same)
+
     for rows, columns in _tied(overlap, run):
         here, there = ours.text.spans[rows].tolist(), theirs.text.spans[columns].tolist()
         seen = set()
@@ -48,10 +46,11 @@ def passage(overlap: Overlap, run: Run, confidence: float) -> Passage:
         *source_span,
         kind,
         confidence,
+        float(overlap.likeness[run.pairs].mean()),
         techniques=tuple(each for each in Technique if counts[each] >= usual and kind != Kind.VERBATIM),
         sentences=tuple(rewrites),
-        words=(span,) if kind == Kind.VERBATIM else tuple(merged(words, reach=1)),
-        source_words=(source_span,) if kind == Kind.VERBATIM else tuple(merged(source_words, reach=1)),
+        words=tuple(merged(words, reach=1)),
+        source_words=tuple(merged(source_words, reach=1)),
     )
 
 

@@ -50,6 +50,8 @@ class Passage:
     kind: Kind
     confidence: float
     """From 0.5 to 1: that one text was made from the other, or both from a third."""
+    likeness: float
+    """From 0 to 1: how much of their weight the paired sentences share."""
     techniques: tuple[Technique, ...] = ()
     zone: Zone = Zone.BODY
     credited: bool = True
@@ -149,6 +151,7 @@ class Check:
             "source_page": source.page_at(passage.source_start),
             "kind": passage.kind,
             "confidence": round(passage.confidence, 3),
+            "likeness": round(passage.likeness, 3),
             "techniques": passage.techniques,
             "zone": passage.zone,
             "credited": passage.credited,

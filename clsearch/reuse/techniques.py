@@ -11,9 +11,10 @@ import numpy as np
 
 from clsearch.document import Span
 from clsearch.reuse.results import Technique
+from clsearch.reuse.spans import merged
 from clsearch.reuse.texts import Text
 from clsearch.text.analysis import PART
-from clsearch.text.words import normalise, split_words
+from clsearch.text.words import Words, normalise, split_words
 
 _VERBATIM = 0.85  # the share of word pairs in common
 _HEAVY = 0.55  # the share of lemmas in common
@@ -43,10 +44,25 @@ class Wording:
         return cls(analysis.ids[analysis.tokens[places]].tolist(), forms, words, len(spans))
 
 
-def is_verbatim(text: str, source: str) -> bool:
-    """Whatever was done to case, punctuation, layout and letter shapes."""
-    ours, theirs = (Counter(pairwise(_words(each))) for each in (text, source))
-    return (ours & theirs).total() >= _VERBATIM * max(ours.total(), theirs.total())
+def copied(text: str, span: Span, source: str, source_span: Span) -> tuple[list[Span], list[Span]] | None:
+    """The stretches of either text that the other repeats word for word; None unless that is nearly all.
+
+    Case, punctuation, layout and letter shapes do not count.
+    """
+    ours, theirs = (
+        split_words(each[start:end]) for each, (start, end) in ((text, span), (source, source_span))
+    )
+    here, there = (list(pairwise(map(_normal, each.forms))) for each in (ours, theirs))
+    common = Counter(here) & Counter(there)
+    if common.total() < _VERBATIM * max(len(here), len(there), 1):
+        return None
+
+    def stretches(words: Words, pairs: list[tuple[str, str]], whole: Span) -> list[Span]:
+        starts, ends = (words.starts + whole[0]).tolist(), (words.ends + whole[0]).tolist()
+        starts[0], ends[-1] = whole  # with the punctuation around them
+        return merged((starts[place], ends[place + 1]) for place, pair in enumerate(pairs) if pair in common)
+
+    return stretches(ours, here, span), stretches(theirs, there, source_span)
 
 
 def techniques(ours: Wording, theirs: Wording) -> set[Technique]:

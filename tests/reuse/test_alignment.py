@@ -25,6 +25,12 @@ def test_a_copy_has_exact_offsets_in_both_texts(aligned, texts):
     assert passage.confidence > 0.99
 
 
+def test_a_copy_that_begins_within_a_sentence(aligned, texts):
+    text = texts.essay(f"As everyone agrees: {texts.source.text}")
+    (passage,) = aligned(text, texts.source.text)
+    assert text[passage.start : passage.end] == texts.source.text
+
+
 @pytest.mark.parametrize("lang", ["ru", "de"])
 def test_a_translation_is_one_passage(aligned, texts, lang):
     translated = " ".join(texts.bees)

@@ -155,7 +155,8 @@ def test_a_glossary_takes_effect(index, tmp_path):
     assert ids(check(text, index)) == []
     glossary = tmp_path / "terms.csv"
     glossary.write_text(
-        "de,en\nKnackfrosch,torque limiter\nWurzelzwerg,spindle\nZappelliese,idler pulley\nSchlabberich,belt\n"
+        "de,en\nKnackfrosch,torque limiter\nWurzelzwerg,spindle\nZappelliese,idler pulley\n"
+        "Schlabberich,belt\n"
     )
     teaching.add_glossary(index, glossary)
     assert ids(check(text, index)) == ["en"]
