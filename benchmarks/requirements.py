@@ -8,17 +8,14 @@ python benchmarks/requirements.py DATA --quality sts
 
 import argparse
 import csv
-import os
 import random
-import subprocess
-import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import peer
+import timing
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -28,7 +25,7 @@ from clsearch.lexicon import load_encoder
 from clsearch.requirements.matching import match
 
 VARIANTS = Path(__file__).parent.parent / "tests/requirements/variants.tsv"
-PEER_SAMPLE = 1_000  # texts
+PEER_SAMPLE = 1_500  # texts
 
 
 def table(path):
@@ -157,9 +154,12 @@ def workload(data, size):
     english += [row["text"] for row in table(data / "requirements/pure.tsv")]
     english += [row[column] for row in table(data / "requirements/cdn.tsv") for column in ("text1", "text2")]
     english, news = list(dict.fromkeys(english)), table(data / "parallel/wmtnews.de-en.tsv")
-    left = [row[lang] for lang in ("de", "ru") for row in old] + english[::2] + [row["de"] for row in news]
-    right = english[1::2] + english[::2] + [row["en"] for row in news]
-    return [list(dict.fromkeys(side))[:size] for side in (left, right)]
+    left = [row[lang] for lang in ("de", "ru") for row in old] + english[2000:] + [row["de"] for row in news]
+    right = english[:2000] + [row["en"] for row in news]
+    sides = [list(dict.fromkeys(side))[:size] for side in (left, right)]
+    if min(map(len, sides)) < size:
+        raise SystemExit(f"the data has fewer than {size:,} texts a side")
+    return sides
 
 
 def speed(data, size, python):
@@ -168,32 +168,16 @@ def speed(data, size, python):
         for name, texts in zip(("left.csv", "right.csv"), sides, strict=True):
             with Path(folder, name).open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
-        command = [
-            sys.executable,
-            "-m",
-            "clsearch",
-            "match",
-            "left.csv",
-            "right.csv",
-            "--out",
-            "matches.json",
-        ]
-        started = time.perf_counter()
-        child = subprocess.Popen(command, cwd=folder, env=os.environ | {"CLSEARCH_STORE": folder})
-        _, status, usage = os.wait4(child.pid, 0)
-        ours = time.perf_counter() - started
-    if status:
-        sys.exit("match failed")
-    cpu, memory = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
-    print(f"{len(sides[0]):,} against {len(sides[1]):,}: {ours:.1f} s, {cpu:.1f} s of CPU, {memory:.2f} GB")
+        ours = timing.clsearch("match", Path(folder, "left.csv"), Path(folder, "right.csv"), "--json")
+    print(f"match, {size:,} against {size:,}: {ours.seconds:.1f} s, {ours.gigabytes:.2f} GB")
     if python:
-        texts = list(dict.fromkeys(sides[0])) + sides[1]
+        texts = sides[0] + sides[1]
         sample = random.Random(0).sample(texts, min(PEER_SAMPLE, len(texts)))
         encoded = peer.encode(python, peer.MINILM, sample)
         theirs = encoded.start + encoded.seconds * sum(map(len, texts)) / sum(map(len, sample))
         print(
             f"sentence-transformers: {theirs:.1f} s ({encoded.start:.1f} s to start; {len(sample):,} texts, "
-            f"scaled up by characters; its search not counted). We are {theirs / ours:.2f} times as fast."
+            f"scaled up by characters; its search not counted). Ratio {theirs / ours.seconds:.2f}"
         )
 
 

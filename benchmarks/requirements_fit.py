@@ -9,6 +9,7 @@ and the even rows of the tests' variants.
 import argparse
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
@@ -24,14 +25,22 @@ from clsearch.requirements.judge import CLOSE, Batch, Evidence
 from clsearch.requirements.prepared import Prepared
 
 # How much each kind of example counts, however many there are of it.
-WITHIN = {"cdn duplicate": 1.5, "cdn conflict": 1.5, "same": 1.0, "changed": 1.0, "narrowed": 0.4}
+WITHIN = {
+    "cdn duplicate": 2.0,
+    "cdn conflict": 1.2,
+    "same": 1.0,
+    "changed": 1.0,
+    "narrowed": 0.4,
+    "asvs other": 0.7,
+    "neighbours": 0.7,
+}
 ACROSS = {
-    "asvs same": 2.0,
-    "asvs other": 1.4,
+    "asvs same": 3.2,
+    "asvs other": 0.8,
     "sts same": 1.0,
-    "sts other": 1.0,
+    "sts other": 0.7,
     "same": 1.4,
-    "changed": 1.4,
+    "changed": 1.2,
     "narrowed": 0.4,
 }
 USED = {
@@ -45,10 +54,11 @@ def examples(data: Path) -> Iterator[tuple[str, str, str]]:
         if is_training and label != "neutral":
             yield first, second, f"cdn {label}"
     rows = [row for row in table(data / "requirements/asvs/v4.0.3.tsv") if is_training_chapter(row["id"])]
-    for place, row in enumerate(rows):
-        for other in rows[max(place - 2, 0) : place + 3]:
-            for lang in ("de", "ru"):
-                yield row[lang], other["en"], "asvs same" if other is row else "asvs other"
+    for row, other in product(rows, rows):
+        for lang in ("de", "ru", "en"):
+            yield row[lang], other["en"], "asvs same" if other is row else "asvs other"
+    for row, other in pairwise(table(data / "requirements/pure.tsv")):
+        yield row["text"], other["text"], "neighbours"
     english = table(data / "sts/stsb/en-en.train.tsv")
     near_misses = [
         at
@@ -82,8 +92,8 @@ def main() -> None:
     ]
     is_within = languages[left] == languages[right]
     for name, shares, fits in (("WITHIN", WITHIN, is_within), ("ACROSS", ACROSS, ~is_within)):
-        sizes = Counter(kinds[pair] for pair in np.flatnonzero(fits))
         pairs = [pair for pair in np.flatnonzero(fits & is_open) if kinds[pair] in shares]
+        sizes = Counter(kinds[pair] for pair in pairs)
         model = LogisticRegression(C=3, max_iter=1000).fit(
             [[getattr(batch.evidence(pair), field) for field in USED[name]] for pair in pairs],
             [kinds[pair].endswith(("same", "duplicate")) for pair in pairs],

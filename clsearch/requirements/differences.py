@@ -93,7 +93,7 @@ def find_differences(left: Statement, right: Statement, alike: Alike) -> list[Di
         return differences
 
     differences += _of_function_words(left, right)
-    opposites = list(_of_contrasts(left, right))
+    opposites = list(dict.fromkeys([*_of_contrasts(left, right), *_of_prefixes(left, right)]))
     negation = _of_negation(left, right, alike) or _mirror(_of_negation(right, left, alike))
     reversals = [each for each in opposites if each.kind == Kind.OPPOSITE]
     if len(left.negations) != len(right.negations) and len(reversals) == 1:
@@ -254,14 +254,30 @@ def _of_obligation(left: Statement, right: Statement) -> Difference | None:
     return Difference.at(Kind.OBLIGATION, left, here, right, there)
 
 
+def _edits(left: Statement, right: Statement) -> dict[int, tuple[str, str]]:
+    """Where one text is a copy of the other with a few words replaced, those words by their place."""
+    if left.lang != right.lang or len(left.words) != len(right.words):
+        return {}
+    pairs = enumerate(zip(left.words, right.words, strict=True))
+    changed = {at: both for at, both in pairs if both[0] != both[1]}
+    return changed if len(changed) <= _EDITED_WORDS else {}
+
+
+def _of_prefixes(left: Statement, right: Statement) -> Iterator[Difference]:
+    for at, both in _edits(left, right).items():
+        stem, word = sorted(both, key=len)
+        prefix = word.removesuffix(stem)
+        if (
+            len(stem) > 3
+            and word.endswith(stem)
+            and re.fullmatch(PHRASEBOOKS[left.lang].reversing_prefix, prefix)
+        ):
+            yield Difference.at(Kind.OPPOSITE, left, [left.span_of_word(at)], right, [right.span_of_word(at)])
+
+
 def _of_function_words(left: Statement, right: Statement) -> Iterator[Difference]:
     """Changes to a copy that leave its bag of words as it was: "from A to B" against "from B to A"."""
-    if left.lang != right.lang or len(left.words) != len(right.words):
-        return
-    changed = {
-        at: both for at, both in enumerate(zip(left.words, right.words, strict=True)) if both[0] != both[1]
-    }
-    if not 0 < len(changed) <= _EDITED_WORDS:
+    if not (changed := _edits(left, right)):
         return
     book = PHRASEBOOKS[left.lang]
     if sorted(left.words) == sorted(right.words):

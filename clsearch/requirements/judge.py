@@ -33,7 +33,9 @@ _ALIKE = 0.3  # a cosine, such as that of "authorised" and "unauthorised"
 
 _SENTENCES, _FORTH, _BACK = 0.4, 0.4, 0.2  # shares of the score
 _CONFLICT_COST = 0.95  # so that a conflict never outranks the duplicate that it negates
-_SUBJECT_ACROSS, _SUBJECT_WITHIN = 0.35, 0.25  # the share of a text's words that a conflicting text may lack
+# The shares of their words that two conflicting texts may have for themselves: the lesser, and the greater.
+_SUBJECT_ACROSS, _SUBJECT_WITHIN = (0.35, 0.5), (0.22, 0.4)
+_LONG = 3.3  # a size, about 13 words a side; more words excuse no more
 _COPIED = 0.25  # with less rewording than this, a word without a counterpart was put there on purpose
 _SHORT = 2.5  # a size, about six words a side; below it, a word that each side lacks is no accident
 
@@ -53,8 +55,8 @@ class Evidence(NamedTuple):
 
 
 # The log odds of a duplicate, as benchmarks/requirements_fit.py prints them: in one language, and across two.
-WITHIN = Evidence(constant=-0.28, distance=-3.53, size=0.98, uncovered=-6.09, rewording=4.26)
-ACROSS = Evidence(constant=0.19, distance=-4.37, size=2.37, uncovered=-6.38, rewording=0.0)
+WITHIN = Evidence(constant=3.17, distance=-4.61, size=0.06, uncovered=-6.9, rewording=3.17)
+ACROSS = Evidence(constant=2.78, distance=-6.31, size=1.95, uncovered=-8.12, rewording=0.0)
 
 
 class Judgement(NamedTuple):
@@ -128,7 +130,7 @@ class Batch:
         return Evidence(
             constant=1,
             distance=math.sqrt(1 - self._cosines[pair]),
-            size=math.log(1 + sum(word.weight for side in words for word in side)),
+            size=min(math.log(1 + sum(word.weight for side in words for word in side)), _LONG),
             uncovered=math.sqrt(max(map(_uncovered, words))),
             rewording=len(ours ^ theirs) / (len(ours) + len(theirs)),
         )
@@ -207,12 +209,17 @@ def _have_one_subject(left: Statement, right: Statement, words: _Words) -> bool:
             ]
             for side in words
         ]
-        return min(map(_uncovered, strict)) <= _SUBJECT_WITHIN
+        return _stays_under(strict, _SUBJECT_WITHIN)
     ours, theirs = ({each.kind for each in side.quantities if each.unit} for side in (left, right))
     shared = [_Word((0, 0), weight=1, lack=0, cosine=1)] * len(
         ours & theirs
     )  # both speak of a flow, or a time
-    return min(_uncovered([*side, *shared]) for side in words) <= _SUBJECT_ACROSS
+    return _stays_under([[*side, *shared] for side in words], _SUBJECT_ACROSS)
+
+
+def _stays_under(words: _Words, limits: tuple[float, float]) -> bool:
+    least, most = sorted(map(_uncovered, words))
+    return least <= limits[0] and most <= limits[1]
 
 
 def _unmatched(words: Sequence[_Word]) -> list[Span]:

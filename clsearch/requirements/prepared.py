@@ -1,16 +1,19 @@
 """Requirements made ready to be compared: statements, bags of words and sentence vectors."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from clsearch.document import Document, Span
-from clsearch.lexicon import Lexicon
+from clsearch.lexicon import Lexicon, load_encoder
 from clsearch.lexicon.glossary import Glossary
 from clsearch.lexicon.vectors import Vectors, unit
 from clsearch.progress import Progress
@@ -24,7 +27,7 @@ from clsearch.text import NO_LANGUAGE, Analysis
 _PRIOR_TEXTS = 20  # the language at large counts for this many requirements
 _PRIOR_WORDS = 100  # in each of them
 _OPENING = 200  # characters; a word this far in counts half, as examples and notes come last
-_REPORT_EVERY = 500
+_STEP = 500  # requirements
 _QUANTITY = " in "  # stands between a value and its units in a term; no lemma has a space
 
 
@@ -51,13 +54,17 @@ class Prepared:
         cls, sides: Sequence[Sequence[Document]], lexicon: Lexicon, model: str, progress: Progress
     ) -> "Prepared":
         """The requirements of all sides, one after another."""
-        statements, bags = [], []
-        for side in sides:
-            for document, analysis in zip(side, _analyses(side, lexicon, progress), strict=True):
+        statements: list[Statement] = []
+        bags: list[Bag] = []
+        with closing(_Sentences(model, progress)) as sentences:
+            for document, analysis in chain.from_iterable(_analysed(side, lexicon) for side in sides):
                 statements.append(Statement.read(document.text, analysis.lang))
                 bags.append(_bag(statements[-1], analysis, lexicon.glossary))
-        vectors = sentence_vectors(model, [statement.subject for statement in statements], progress)
-        return cls(statements, Bags(bags, lexicon), unit(vectors), lexicon)
+                sentences.add(statements[-1].subject)
+                if len(bags) % _STEP == 0:
+                    progress("Reading requirements", len(bags), sum(map(len, sides)))
+            vectors = sentences.vectors()
+        return cls(statements, Bags(bags, lexicon), vectors, lexicon)
 
     @cached_property
     def weights(self) -> Floats:
@@ -98,15 +105,49 @@ class Prepared:
         return np.hstack([self.sentences, self.lexicon.text_vector(weights, bags.vectors)])
 
 
-def _analyses(documents: Sequence[Document], lexicon: Lexicon, progress: Progress) -> list[Analysis]:
+class _Sentences:
+    """Encodes texts as they come, on the cores that analysis leaves idle."""
+
+    def __init__(self, model: str, progress: Progress) -> None:
+        self._model, self._progress = model, progress
+        self._thread = ThreadPoolExecutor(1)
+        self._rows: dict[str, int] = {}
+        self._order: list[int] = []
+        self._waiting: list[str] = []
+        self._batches: list[Future[Vectors]] = []
+        load_encoder(model, progress)
+
+    def add(self, text: str) -> None:
+        if text not in self._rows:
+            self._waiting.append(text)
+        self._order.append(self._rows.setdefault(text, len(self._rows)))
+        if len(self._waiting) == _STEP:
+            self._send()
+
+    def vectors(self) -> Vectors:
+        self._send()
+        encoded = []
+        for batch in self._batches:
+            encoded.append(unit(batch.result()))
+            self._progress("Encoding sentences", sum(map(len, encoded)), len(self._rows))
+        return np.concatenate(encoded)[self._order]
+
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
+
+    def _send(self) -> None:
+        if self._waiting:
+            self._batches.append(self._thread.submit(sentence_vectors, self._model, self._waiting))
+            self._waiting = []
+
+
+def _analysed(documents: Sequence[Document], lexicon: Lexicon) -> Iterator[tuple[Document, Analysis]]:
     """Where a requirement's own words do not tell its language, the one before it does."""
-    analyses: list[Analysis] = []
-    for done, document in enumerate(documents, 1):
-        bare = Document("", document.text, lang=document.lang)
-        analyses.append(lexicon.analyse(bare, analyses[-1].lang if analyses else "en"))
-        if done % _REPORT_EVERY == 0:
-            progress("Reading requirements", done, len(documents))
-    return analyses
+    lang = "en"
+    for document in documents:
+        analysis = lexicon.analyse(Document("", document.text, lang=document.lang), lang)
+        lang = analysis.lang
+        yield document, analysis
 
 
 def _bag(statement: Statement, analysis: Analysis, glossary: Glossary) -> Bag:

@@ -14,7 +14,8 @@ from clsearch.requirements.quantities import Quantity, find_quantities
 from clsearch.text.words import normalise, split_words
 
 NUMBERING = (
-    r"(?:[-*•▪–]|\d++(?:\.\d++)++[a-z]?\.?(?=\s+[A-ZÄÖÜА-ЯЁ]\w\w)"
+    r"(?:[-*•▪–]|\d++(?:\.\d++){2,}+[a-z]{0,4}\.?"
+    r"|\d++\.\d++[a-z]?\.?(?=\s+(?:[A-ZÄÖÜА-ЯЁ][a-zäöüа-яё]|[AВ]\s|[A-Z]{4}))"
     r"|\d{1,3}[.)]|\[?[A-Z][A-Z_-]++\d[\d.-]*+(?:\]:?|:))"
 )
 """A bullet, "4.2.1", "3." or "REQ-12:" before a text."""

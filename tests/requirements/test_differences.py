@@ -37,6 +37,7 @@ SAME = [
     ("en: It should start.", "de: Es sollte starten."),
     ("en: Users shall be able to print.", "de: Benutzer können drucken."),
     ("en: 4.2.1 The pump shall start.", "en: 7.3 The pump shall start."),
+    ("en: 6.3.3 It shall start.", "en: 5.2.3i A pump shall start."),
     ("en: It shall show the time and date.", "en: It shall show the date and time."),
 ]
 DIFFERENT = [
@@ -56,6 +57,7 @@ DIFFERENT = [
     ("en: It shall start.", "en: It should start.", "obligation"),
     ("en: It may start.", "ru: Он должен запускаться.", "obligation"),
     ("en: The valve shall open.", "de: Das Ventil muss schließen.", "opposite"),
+    ("en: It shall register the radio.", "en: It shall deregister the radio.", "opposite"),
     ("en: The left door shall open.", "en: The right door shall open.", "subject"),
     ("en: Pump 1 shall start.", "en: Pump 2 shall start.", "subject"),
     ("en: It shall start.", "en: It shall start within 2 s.", "detail"),
@@ -92,8 +94,10 @@ def test_any_time_converts(milliseconds):
 
 
 PIECES = (
-    "shall not darf nicht не должен at most höchstens более than 0 1 5 1,000 0,5 1e99 10^ - ± < ( ) . , / per "
-    "ms kg °C dB % $ m² м кВт one hundred zwei million between and bis İ \u200b open ² l/min 31.02.2020"
+    "shall not darf nicht не должен at most höchstens более than "
+    "0 1 5 1,000 0,5 1e99 10^ - ± < ( ) . , / per "
+    "ms kg °C dB % $ m² м кВт one hundred zwei million between and bis İ \u200b open"
+    " ² l/min 31.02.2020"
 )
 TEXTS = st.lists(st.sampled_from(PIECES.split()), max_size=14).map(" ".join) | st.text()
 LANGUAGES = st.sampled_from(["en", "de", "ru"])

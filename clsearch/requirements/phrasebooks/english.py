@@ -146,6 +146,7 @@ PHRASEBOOK = Phrasebook(
     negative_word=r"(?:un(?!lock|load|mount|install|pack|plug|block|latch|zip|subscrib|der|i[tqfov]|til|less)|non)\w{4,}"
     r"|i(?:n(?:depend|valid|secur|correct|compat|access|activ|visib|audib|complet|suffic|consist)|mposs|mmut|lleg|rrev)\w+"
     r"|\w{4,}less",
+    reversing_prefix="un|de|dis|in|im|non",
     conjunctions=frozenset({"and", "or"}),
     hinges=frozenset({"and", "or", "to", "from", "if", "unless", "until", "all", "some", "no"}),
     contrasts=Phrases(_CONTRASTS),

@@ -161,6 +161,7 @@ PHRASEBOOK = Phrasebook(
     range_end="bis(?:\\s+zu)?|und",
     negative_word=r"un(?!ter|d\b|ser|i[tvf]|fall)\w{4,}|nicht\w{4,}|in(?:aktiv|kompat|korrekt)\w*"
     r"|\w{4,}(?:los|frei)(?:e[mnrs]?)?",
+    reversing_prefix="un|ent|de|nicht",
     conjunctions=frozenset({"und", "oder"}),
     hinges=frozenset({"und", "oder", "zum", "vom", "an", "von", "wenn", "bis", "alle", "einige"}),
     contrasts=Phrases(_CONTRASTS),

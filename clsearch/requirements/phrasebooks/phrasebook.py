@@ -111,6 +111,8 @@ class Phrasebook:
     """What stands between the ends of a range that `range_start` opened."""
     negative_word: str
     """A word with a negation built in: "unencrypted", but not "unlocked"."""
+    reversing_prefix: str
+    """What turns a word into its opposite: "deregister"."""
     conjunctions: frozenset[str]
     """Words whose two sides may change places."""
     hinges: frozenset[str]

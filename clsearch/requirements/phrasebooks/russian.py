@@ -174,6 +174,7 @@ PHRASEBOOK = Phrasebook(
     range_start="от|между|с",
     range_end="до|и|по",
     negative_word=r"не(?!обходим|скольк|котор|дел[ьияюе]|посредств|медленн|йтрал|йрон|фт)\w{5,}|бе[зс](?!опасн)\w{6,}",
+    reversing_prefix="не|ра[зс]|де|бе[зс]",
     conjunctions=frozenset({"и", "или"}),
     hinges=frozenset({"и", "или", "в", "из", "к", "от", "если", "пока", "все", "некоторые"}),
     contrasts=Phrases(_CONTRASTS),
