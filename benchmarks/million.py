@@ -1,6 +1,6 @@
 """A million generated abstracts in the embedded store, beside MDN.
 
-python benchmarks/million.py DATA FOLDER [--documents N]
+python benchmarks/million.py DATA FOLDER [--documents N] [--model NAME]
 
 FOLDER gets the text and both indexes: about 10 GB. A second run uses those that are there.
 """
@@ -51,6 +51,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--documents", type=int, default=1_000_000)
+    parser.add_argument("--model", default="labse")
     arguments = parser.parse_args()
     folder, name = arguments.folder, f"generated-{arguments.documents}"
     folder.mkdir(exist_ok=True)
@@ -60,7 +61,9 @@ def main():
         if not text.exists():
             generated.write(text, arguments.documents)
         began = sum(os.times()[2:4])
-        indexed = timing.clsearch("index", text, "--store", folder, "--index", name)
+        indexed = timing.clsearch(
+            "index", text, "--store", folder, "--index", name, "--model", arguments.model
+        )
         work = sum(os.times()[2:4]) - began
         print(f"Indexing: {indexed.seconds:,.0f} s, {work:,.0f} core-seconds and {indexed.gigabytes:.1f} GB.")
     print(large.info(), flush=True)
@@ -68,7 +71,10 @@ def main():
     task, extra = plain(arguments.data, "mdn", "ru"), generated.write(folder / "ten.jsonl", 10, seed=2)
     fresh = [Document(each["id"], each["text"]) for each in generated.records(QUERIES, seed=1)]
     print("| index | search, loaded | search, from start | add ten, from start |\n| --- | --- | --- | --- |")
-    for label, index, queries in (("MDN", task.index(folder), task.queries[:QUERIES]), (name, large, fresh)):
+    for label, index, queries in (
+        ("MDN", task.index(folder, arguments.model), task.queries[:QUERIES]),
+        (name, large, fresh),
+    ):
         warm, cold, added = measure(index, queries, extra)
         print(f"| {label} | {1000 * warm:.0f} ms | {cold:.1f} s | {added:.1f} s |", flush=True)
     print(f"Sketches find {recall(large, fresh):.1%} of the exact ten nearest documents.")

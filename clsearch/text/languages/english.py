@@ -45,6 +45,8 @@ def _lemmatise(word: str) -> Lemma:
     lemma = _tagger.analyze(word, tag)[0].lower()
     if len(lemma) < 3 and not tag.startswith("V"):
         lemma = word
+    elif lemma != word and zipf(lemma, "en") == UNLISTED < zipf(lemma + "e", "en"):
+        lemma += "e"  # HanTa gives "preserv" for "preserving"
     if tag.startswith(("AJ", "ORD")) or tag == "VVN":
         return Lemma(lemma, Role.MODIFIER)
     also_noun = any(other.startswith("NN") and odds - its < _NOUN_ODDS for other, its in tags)
