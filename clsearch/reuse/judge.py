@@ -41,7 +41,7 @@ _IN_ORDER = [
     for down in (1, 2, 3, 4)
 ]
 
-_DOUBT = (-3.0, 2.5)  # log-odds
+_DOUBT = (-2.0, 1.5)  # log-odds
 _NEUTRAL_COSINE, _COSINE_WEIGHT = 0.6, 14.0
 _REMEMBERED = 20_000  # sentences; about 70 MB
 

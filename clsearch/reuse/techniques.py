@@ -66,8 +66,11 @@ def copied(text: str, span: Span, source: str, source_span: Span) -> tuple[list[
 
 
 def techniques(ours: Wording, theirs: Wording) -> set[Technique]:
+    seen: set[Technique] = set()
+    if ours.sentences != theirs.sentences:
+        seen.add(Technique.JOINING if ours.sentences < theirs.sentences else Technique.SPLITTING)
     if ours.words == theirs.words:
-        return set()
+        return seen
     common = Counter(ours.lemmas) & Counter(theirs.lemmas)
     added = deleted = replaced = 0
     for tag, a, b, c, d in SequenceMatcher(None, ours.lemmas, theirs.lemmas, autojunk=False).get_opcodes():
@@ -84,12 +87,10 @@ def techniques(ours: Wording, theirs: Wording) -> set[Technique]:
         Technique.CHANGING_FORMS: common.total() - (Counter(ours.forms) & Counter(theirs.forms)).total(),
         Technique.REORDERING: _moved(ours.lemmas, theirs.lemmas),
     }
-    seen = {name for name, count in touched.items() if count > _NOTICED * size}
+    seen |= {name for name, count in touched.items() if count > _NOTICED * size}
     shortest = min(len(ours.lemmas), len(theirs.lemmas))
     if common.total() < _HEAVY * size and common.total() < shortest - 1:
         seen.add(Technique.HEAVY_PARAPHRASE)
-    if ours.sentences != theirs.sentences:
-        seen.add(Technique.JOINING if ours.sentences < theirs.sentences else Technique.SPLITTING)
     return seen or {_slight_change(ours.words, theirs.words)}
 
 
