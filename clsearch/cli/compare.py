@@ -179,7 +179,7 @@ def tour(index: "Index") -> None:
     from clsearch.cli.demo import announce
     from clsearch.retrieval import compare as comparing
 
-    texts = "The seal of the pump is leaking.", "Уплотнение насоса протекает."
+    texts = "The pump stops when the tank is empty.", "Насос останавливается, когда бак пуст."
     announce("compare '{}' '{}'".format(*texts))
     with index.store.reading() as view:
         _print_comparison(comparing.compare(*texts, model=index.lexicon(view)))
