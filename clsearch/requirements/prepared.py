@@ -27,6 +27,7 @@ from clsearch.text import NO_LANGUAGE, Analysis
 _PRIOR_TEXTS = 20  # the language at large counts for this many requirements
 _PRIOR_WORDS = 100  # in each of them
 _OPENING = 200  # characters; a word this far in counts half, as examples and notes come last
+_REMEMBERED = 5_000  # requirements whose words are kept at hand, at 3 kB each
 _STEP = 500  # requirements
 _QUANTITY = " in "  # stands between a value and its units in a term; no lemma has a space
 
@@ -81,6 +82,8 @@ class Prepared:
     def words(self, text: int) -> list[Word]:
         """Those of one requirement, less its quantities."""
         if text not in self._words:
+            if len(self._words) >= _REMEMBERED:
+                self._words.clear()
             places: dict[Span, list[int]] = {}
             whole = (0, 0)
             for place, (term, span) in enumerate(self.bags.bags[text].spans.items()):

@@ -115,7 +115,7 @@ class Statement:
         """Function words too, but not what is compared apart."""
         return [found[0].lower() for found in self._words()]
 
-    @cached_property
+    @property
     def neighbours(self) -> frozenset[int]:
         """A hash of every two words that follow each other."""
         return frozenset(map(hash, pairwise(["", *self.words, ""])))
