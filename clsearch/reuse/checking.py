@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib.metadata import version
+from itertools import islice
 from typing import Any
 
 from clsearch.document import Document, Span
@@ -24,6 +25,7 @@ from clsearch.reuse.spans import covered
 from clsearch.reuse.texts import Text, Vocabulary
 
 _FEW = 12  # so many documents are all aligned with a text, with no retrieval to pick among them
+_GROUPS_AT_ONCE = 24
 _SAME_SHARE = 0.97
 
 
@@ -115,12 +117,17 @@ def align(
     """
     lexicon = _lexicon(model, silent)
     aligner = Aligner(lexicon, Vocabulary(lexicon))
-    for document, sources in groups:
-        text, *texts = (Text(each, lexicon.analyse(each)) for each in (document, *sources))
-        shelf = _Shelf(texts, aligner.vocabulary, len(texts))
-        found = aligner.align(text, partial(shelf.leads, filter=Filter()))
-        credited = {each.document.id: [one for one in each.passages if one.credited] for each in found}
-        yield {source.id: credited.get(source.id, []) for source in sources}
+    stream = iter(groups)
+    while batch := list(islice(stream, _GROUPS_AT_ONCE)):
+        analysed = [[Text(each, lexicon.analyse(each)) for each in (one, *others)] for one, others in batch]
+        # The encoder is faster on the new words of many texts than on those of each in turn.
+        short = (text for group in analysed for text in group if len(text.analysis.tokens) <= LONGEST_WHOLE)
+        aligner.vocabulary.learn(list({term: None for text in short for term in text.analysis.terms}))
+        for text, *sources in analysed:
+            shelf = _Shelf(sources, aligner.vocabulary, len(sources))
+            found = aligner.align(text, partial(shelf.leads, filter=Filter()))
+            credited = {each.document.id: [one for one in each.passages if one.credited] for each in found}
+            yield {source.document.id: credited.get(source.document.id, []) for source in sources}
 
 
 class _Shelf:

@@ -126,6 +126,11 @@ class Vocabulary:
         self._packed: dict[str, bytes] = {}
 
     def vectors(self, terms: Sequence[str]) -> Vectors:
+        self.learn(terms)
+        packed = np.frombuffer(b"".join(map(self._packed.__getitem__, terms)), np.int8)
+        return unit(packed.reshape(len(terms), self._lexicon.space.dimension))
+
+    def learn(self, terms: Sequence[str]) -> None:
         new = [term for term in terms if term not in self._packed]
         if new and self._view:
             stored = self._view.terms(term_ids(new))
@@ -133,8 +138,6 @@ class Vocabulary:
             new = [term for term in new if term not in self._packed]
         if new:
             self._keep(new, self._lexicon.vectors(new))
-        packed = np.frombuffer(b"".join(map(self._packed.__getitem__, terms)), np.int8)
-        return unit(packed.reshape(len(terms), self._lexicon.space.dimension))
 
     def _keep(self, terms: Sequence[str], vectors: Vectors) -> None:
         self._packed.update(zip(terms, map(bytes, pack(vectors)), strict=True))
