@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.lexicon import Lexicon, Terms
@@ -188,11 +186,9 @@ class _Batch:
             terms.update(analysis.terms)
         if new := sorted(terms - self._met):
             self._met.update(new)
-            ids = term_ids(new)
-            stored = self._writer.terms(ids)
-            unknown = [new[place] for place in np.flatnonzero(~stored.holds(ids)).tolist()]
+            stored = self._writer.terms(term_ids(new))
             self._stored.append(stored)
-            self._described.append(self._background.submit(self._lexicon.describe, unknown))
+            self._described.append(self._background.submit(self._lexicon.describe, stored.lacking(new)))
 
     def is_full(self) -> bool:
         return len(self._documents) >= _BATCH_DOCUMENTS or self._characters >= _BATCH_CHARACTERS

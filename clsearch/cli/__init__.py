@@ -8,6 +8,8 @@ from clsearch.errors import ClsearchError
 
 def main() -> None:
     """The one place where a failure becomes a message and an exit status."""
+    # NumPy's idle threads would otherwise spin between small products, on cores that the encoder needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     try:
         from clsearch.cli.app import app
 

@@ -15,11 +15,6 @@ FolderArgument = Annotated[
 PairsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Use these pairs, not DIR/pairs.")]
 
 
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(align)
-    evaluate.command("align")(evaluate_align)
-
-
 def align(
     folder: FolderArgument,
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Gets one XML file for each pair.")],

@@ -30,13 +30,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-app.command()(demo.demo)
-app.command()(index.index)
-app.command()(search.search)
-app.command()(info.info)
-app.command()(export.export)
-app.command()(delete.delete)
-app.add_typer(lexicon.app, name="lexicon")
-app.add_typer(evaluate.app, name="evaluate")
-for _module in (compare, check, align, match, influence, terms, topics, tune, reindex, dashboards):
-    _module.register(app, evaluate.app)
+for _panel, _commands in {
+    "Search": [demo.demo, index.index, search.search, compare.compare],
+    "Reuse and requirements": [check.check, align.align, match.match],
+    "Influence": [influence.influence, terms.terms, topics.topics, tune.tune],
+    "The index": [info.info, export.export, delete.delete, reindex.reindex, dashboards.dashboards],
+}.items():
+    for _command in _commands:
+        _parser = check.CheckCommand if _command is check.check else None
+        app.command(cls=_parser, rich_help_panel=_panel)(_command)  # type: ignore[type-var]
+app.add_typer(lexicon.app, name="lexicon", rich_help_panel="The index")
+
+_evaluate = typer.Typer(help="Score a job against labelled data.", no_args_is_help=True)
+_evaluate.command("search")(evaluate.search)
+_evaluate.command("similarity")(compare.similarity)
+_evaluate.command("align")(align.evaluate_align)
+_evaluate.command("sources")(check.evaluate_sources)
+_evaluate.command("forecast")(influence.forecast)
+app.add_typer(_evaluate, name="evaluate", rich_help_panel="The index")

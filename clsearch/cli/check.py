@@ -17,6 +17,7 @@ from clsearch.cli.options import (
     WhereOption,
     make_filter,
     open_index,
+    taught_lexicon,
 )
 from clsearch.cli.output import (
     output_file,
@@ -34,13 +35,12 @@ from clsearch.formats.options import ReadOptions
 
 if TYPE_CHECKING:
     from clsearch.index import Index
-    from clsearch.lexicon import Lexicon
     from clsearch.reuse import Check, Source
 
 _AGAINST = "--against"
 
 
-class _Command(typer.core.TyperCommand):
+class CheckCommand(typer.core.TyperCommand):
     def parse_args(self, ctx: "typer.Context", args: list[str]) -> list[str]:  # type: ignore[override]
         """Lets one --against take several paths, as a shell's wildcard gives them."""
         spelled: list[str] = []
@@ -48,11 +48,6 @@ class _Command(typer.core.TyperCommand):
             follows_source = spelled[-2:-1] == [_AGAINST] and not argument.startswith("-")
             spelled += [_AGAINST, argument] if follows_source else [argument]
         return super().parse_args(ctx, spelled)
-
-
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command(cls=_Command)(check)
-    evaluate.command("sources")(evaluate_sources)
 
 
 def check(
@@ -119,7 +114,7 @@ def check(
             index if searched else None,
             against=[*documents, *sources] if together else sources,
             filter=filter,
-            model=None if searched else _taught(index) or model,
+            model=None if searched else taught_lexicon(index) or model,
             progress=progress,
         )
     if page:
@@ -186,19 +181,6 @@ def _read(paths: Sequence[Path], options: ReadOptions) -> tuple[list[Document], 
     return [item for item in items if isinstance(item, Document)], [
         item for item in items if isinstance(item, Problem)
     ]
-
-
-def _taught(index: "Index") -> "Lexicon | None":
-    """An index that is not searched still lends its glossaries and trained vectors."""
-    from clsearch.stores.lexicons import EDITION
-
-    if not index.store.exists():
-        return None
-    with index.store.reading() as view:
-        if not view.blob(EDITION):
-            return None
-        warn(f"note: using the lexicon of the index at {index.store.location}")
-        return index.lexicon(view)
 
 
 def _print_checks(checks: Sequence["Check"]) -> None:

@@ -28,11 +28,6 @@ SentencesOption = Annotated[
 ]
 
 
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(compare)
-    evaluate.command()(similarity)
-
-
 def compare(
     first: Annotated[str | None, typer.Argument(metavar="[A]", help="A file, or a text.")] = None,
     second: Annotated[str | None, typer.Argument(metavar="[B]", help="Another.")] = None,

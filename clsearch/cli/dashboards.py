@@ -7,10 +7,6 @@ from clsearch.cli.options import IndexOption, JsonOption, StoreOption
 from clsearch.cli.output import output_file, print_json
 
 
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(dashboards)
-
-
 def dashboards(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the objects here. Default: standard output.")

@@ -1,4 +1,4 @@
-"""`evaluate` has a subcommand for each job."""
+"""`evaluate search`. The other jobs' subcommands stand beside their own commands."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -11,10 +11,7 @@ from clsearch.cli.output import print_json, print_table, report, showing_progres
 from clsearch.errors import Problem
 from clsearch.retrieval.hits import Method
 
-app = typer.Typer(help="Score a job against labelled data.", no_args_is_help=True)
 
-
-@app.command()
 def search(
     queries: Annotated[Path, typer.Option(metavar="FILE", help="Records with an id and a text.")],
     qrels: Annotated[Path, typer.Option(metavar="FILE", help="Relevance judgements in TREC format.")],

@@ -26,11 +26,6 @@ class Order(StrEnum):
     CITED_BY = "cited_by"
 
 
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(influence)
-    evaluate.command()(forecast)
-
-
 def influence(
     as_of: AsOfOption = None,
     top: Annotated[

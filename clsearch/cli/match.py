@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from clsearch.cli.compare import SentencesOption
-from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
+from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index, taught_lexicon
 from clsearch.cli.output import json_line, output_file, print_json, report, showing_progress, warn
 from clsearch.cli.reading import EncodingOption, FieldOption, FormatOption, SheetOption, read_options
 from clsearch.errors import ClsearchError
@@ -14,8 +14,6 @@ from clsearch.requirements.relation import Status
 if TYPE_CHECKING:
     from clsearch.formats import ReadOptions
     from clsearch.index import Index
-    from clsearch.lexicon import Lexicon
-    from clsearch.progress import Progress
     from clsearch.requirements.results import Matches
 
 FOUND = 3
@@ -23,10 +21,6 @@ FOUND = 3
 
 _SHEETS = (".xlsx", ".csv")
 _ENDINGS = (*_SHEETS, ".html", ".json")
-
-
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(match)
 
 
 def match(
@@ -113,7 +107,9 @@ def match(
             open_index(store, name, model, progress) if with_index else theirs,
             top=top,
             min_score=min_score,
-            model=None if with_index else _taught_lexicon(store, name, model, is_named, progress) or model,
+            model=None
+            if with_index
+            else taught_lexicon(open_index(store, name, model, progress), is_named) or model,
             sentences=sentences,
             reviews=reviews,
             progress=progress,
@@ -156,22 +152,6 @@ def _where_it_fits(options: "ReadOptions", path: Path) -> "ReadOptions":
         header = []
     fitting = {name: wanted for name, wanted in options.fields.items() if named_columns(wanted, header)}
     return replace(options, fields=fitting)
-
-
-def _taught_lexicon(
-    store: str | None, name: str | None, model: str | None, is_named: bool, progress: "Progress"
-) -> "Lexicon | None":
-    """What an index was taught holds for files too. One that no option names may be absent."""
-    from clsearch.stores.lexicons import EDITION
-
-    index = open_index(store, name, model, progress)
-    if not is_named and not index.store.exists():
-        return None
-    with index.store.reading() as view:
-        if not view.blob(EDITION):
-            return None
-        warn(f"note: using the lexicon of the index at {index.store.location}")
-        return index.lexicon(view)
 
 
 def _save(found: "Matches", out: Path, title: str) -> None:

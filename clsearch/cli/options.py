@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from clsearch.cli.output import warn
 from clsearch.errors import ClsearchError
 from clsearch.filter import Filter
 from clsearch.progress import Progress, silent
 
 if TYPE_CHECKING:
     from clsearch.index import Index
+    from clsearch.lexicon import Lexicon
     from clsearch.stores import Location
 
 StoreOption = Annotated[
@@ -87,7 +89,7 @@ WhereOption = Annotated[
     typer.Option(
         "--where",
         metavar="FIELD=VALUE",
-        help="Only documents with this metadata; 'cpc=F04*' is a prefix. Values of one field are alternatives.",
+        help="Only documents with this metadata; 'cpc=F04*' is a prefix. Repeat a field for alternatives.",
         rich_help_panel="Filters",
     ),
 ]
@@ -103,6 +105,19 @@ def open_index(
     from clsearch.index import Index
 
     return Index(store, name, model=model, default_language=default_language, progress=progress)
+
+
+def taught_lexicon(index: "Index", must_exist: bool = False) -> "Lexicon | None":
+    """An index that is not searched still lends its glossaries and trained vectors."""
+    from clsearch.stores.lexicons import EDITION
+
+    if not must_exist and not index.store.exists():
+        return None
+    with index.store.reading() as view:
+        if not view.blob(EDITION):
+            return None
+        warn(f"note: using the lexicon of the index at {index.store.location}")
+        return index.lexicon(view)
 
 
 def make_filter(lang: list[str] | None, before: str | None, where: list[str] | None) -> Filter:

@@ -15,10 +15,6 @@ from clsearch.cli.options import (
 from clsearch.cli.output import print_json, printable, showing_progress, warn
 
 
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(reindex)
-
-
 def reindex(
     to: Annotated[
         str | None, typer.Option(metavar="FOLDER|URL", help="Copy to this store, and keep the original.")

@@ -13,10 +13,6 @@ if TYPE_CHECKING:
     from clsearch.influence import Term
 
 
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(terms)
-
-
 def terms(
     words: Annotated[
         list[str] | None,

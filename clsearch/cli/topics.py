@@ -13,10 +13,6 @@ if TYPE_CHECKING:
     from clsearch.influence import Topic
 
 
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(topics)
-
-
 def topics(
     count: Annotated[
         int | None,

@@ -1,14 +1,8 @@
 from dataclasses import asdict
 
-import typer
-
 from clsearch.cli.influence import print_notes
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
 from clsearch.cli.output import console, print_json, print_table, showing_progress
-
-
-def register(app: typer.Typer, evaluate: typer.Typer) -> None:
-    app.command()(tune)
 
 
 def tune(

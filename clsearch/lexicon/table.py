@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clsearch.lexicon.vectors import Vectors
-from clsearch.text.terms import language_of
+from clsearch.text.terms import language_of, term_ids
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +74,11 @@ class Terms:
             return np.zeros(ids.shape, bool)
         held: NDArray[np.bool_] = self.ids[self.rows(ids).clip(max=len(self) - 1)] == ids
         return held
+
+    def lacking(self, terms: Sequence[str]) -> list[str]:
+        return [
+            term for term, held in zip(terms, self.holds(term_ids(terms)).tolist(), strict=True) if not held
+        ]
 
     def select(self, ids: NDArray[np.int64]) -> Self:
         """Those of the given terms that are here."""

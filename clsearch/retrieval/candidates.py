@@ -11,6 +11,7 @@ from clsearch.text.analysis import PASSAGE_TOKENS
 
 _EACH_LANGUAGE = 10  # a language's best are kept however the others score, unless they are far behind
 _FAR_BEHIND = 0.3
+_CLOSE = 0.6  # of the best score; reranking seldom brings a document up from further back
 
 
 def requests(
@@ -31,8 +32,8 @@ def requests(
     return queries
 
 
-def merge(queries: Sequence[Query], results: Sequence[list[Match]], count: int) -> dict[str, float]:
-    """Candidates by id, with their scores. Those of the main queries come first, best first."""
+def merge(queries: Sequence[Query], results: Sequence[list[Match]], top: int) -> dict[str, float]:
+    """Candidates by id, with their scores: the `top` best of the main queries, and what may overtake them."""
     main: dict[str, float] = {}
     others: list[Match] = []
     best = max(
@@ -49,7 +50,8 @@ def merge(queries: Sequence[Query], results: Sequence[list[Match]], count: int) 
             others += [match for match in matches[:_EACH_LANGUAGE] if match.score >= _FAR_BEHIND * best]
         else:
             others += matches
-    ranked = dict(sorted(main.items(), key=lambda item: (-item[1], item[0]))[:count])
+    order = sorted(main.items(), key=lambda item: (-item[1], item[0]))[: queries[0].count if queries else 0]
+    ranked = {id: score for place, (id, score) in enumerate(order) if place < top or score >= _CLOSE * best}
     return ranked | {match.id: main.get(match.id, 0.0) for match in others if match.id not in ranked}
 
 

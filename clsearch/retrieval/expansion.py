@@ -14,7 +14,8 @@ from clsearch.lexicon import Lexicon, Terms
 from clsearch.lexicon.vectors import Vectors, largest
 from clsearch.retrieval.translation import Translation
 from clsearch.text import NO_LANGUAGE, Analysis, language_of
-from clsearch.text.terms import pair_term
+from clsearch.text.frequency import UNLISTED
+from clsearch.text.terms import lemma_of, pair_term, twin
 
 TOP_WORDS = 150
 TOP_PHRASES = 30
@@ -92,6 +93,8 @@ class Expansion:
             targets = self._targets(place, lang)
             if language_of(term) not in (lang, self.analysis.lang, NO_LANGUAGE):
                 targets = [(term, 1.0), *targets]  # a name in another alphabet is spelled alike everywhere
+            if self.translations[place].zipf == UNLISTED and term.isascii() and lemma_of(term).isalpha():
+                targets = [*targets, (twin(term), 1.0)]
             for target, share in targets:
                 weights[target] += weight * share
         return weights

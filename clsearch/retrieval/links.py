@@ -12,6 +12,7 @@ from clsearch.arrays import max_by, ranges
 from clsearch.lexicon import Terms
 from clsearch.text import Analysis
 from clsearch.text.analysis import COMPOUND, TITLE
+from clsearch.text.terms import term_ids, twin
 
 # A link's strength rises from 0 to 1 between two cosines. A good translation is a full match; within one
 # language only the word itself is, or nearly itself.
@@ -149,16 +150,17 @@ class Links:
 
 def _near(ours: Terms, theirs: Terms) -> tuple[Places, Places, Floats]:
     """The rows and cosine of every pair of terms that could be linked. A term's cosine with itself is 1."""
-    shared = np.flatnonzero(theirs.holds(ours.ids))
-    twins = theirs.rows(ours.ids[shared])
-    step = max(_BLOCK // max(len(theirs), 1), 1)
     found = []
-    for start in range(0, len(ours), step):
-        cosines = ours.vectors[start : start + step] @ theirs.vectors.T
-        here = (shared >= start) & (shared < start + step)
-        cosines[shared[here] - start, twins[here]] = 1
+    for ids in (ours.ids, term_ids(map(twin, ours.terms))):
+        shared = np.flatnonzero(theirs.holds(ids))
+        found.append((shared, theirs.rows(ids[shared]), np.ones(len(shared), np.float32)))
+    here, there = (np.flatnonzero(side.vectors.any(axis=1)) for side in (ours, theirs))
+    vectors, step = theirs.vectors[there], max(_BLOCK // max(len(there), 1), 1)
+    for start in range(0, len(here), step):
+        cosines = ours.vectors[here[start : start + step]] @ vectors.T
         places = np.flatnonzero(cosines > min(ACROSS[0], WITHIN[0]))
-        rows, columns = np.divmod(places, len(theirs) or 1)
-        found.append((rows + start, columns, cosines.ravel()[places]))
+        rows, columns = here[places // len(there) + start], there[places % len(there)]
+        other = ours.ids[rows] != theirs.ids[columns]
+        found.append((rows[other], columns[other], cosines.ravel()[places[other]]))
     rows, columns, values = map(np.concatenate, zip(*found, strict=True))
     return rows, columns, values

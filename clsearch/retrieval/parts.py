@@ -10,7 +10,7 @@ from clsearch.stores.entry import impacts
 _PHRASE_REACH = 2  # words; translation moves words about, and adds or drops one
 _OPENING = 7  # tokens; a term that first occurs this far in counts half
 _DRIFT = 1.2  # how far, as a log ratio, a term's first position may differ
-_FORGIVEN = 0.4  # a longer candidate cannot be covered in full; this power of the length ratio is excused
+_FORGIVEN = 0.3  # a longer candidate cannot be covered in full; this power of the length ratio is excused
 _TINY = 1e-9
 
 

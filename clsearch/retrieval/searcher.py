@@ -1,6 +1,8 @@
 """Search one state of an index: expand, fetch candidates, rerank by ISTS, explain."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -10,7 +12,7 @@ import numpy as np
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.filter import Filter
-from clsearch.lexicon import Lexicon
+from clsearch.lexicon import Lexicon, Terms
 from clsearch.retrieval import candidates
 from clsearch.retrieval.evidence import explain
 from clsearch.retrieval.expansion import Expansion
@@ -28,7 +30,8 @@ if TYPE_CHECKING:
 MOST_HITS = 10_000
 
 _RERANKED = 25  # candidates, at least
-_QUERIES_AT_ONCE = 100
+_QUERIES_AT_ONCE = 50
+_BATCHES_AHEAD = 3
 _CANDIDATES_AT_ONCE = 200
 _FETCHED_AT_ONCE = 4_000
 _REMEMBERED_TOKENS = 5_000_000  # about 200 MB of analyses
@@ -54,10 +57,10 @@ class Searcher:
     def analyse(self, query: Document) -> Analysis:
         return self.lexicon.analyse(query, self.view.settings.default_language)
 
-    def expand(self, analyses: Sequence[Analysis]) -> list[Expansion]:
-        """Many at once cost far less than one by one."""
+    def expand(self, analyses: Sequence[Analysis], described: Terms | None = None) -> list[Expansion]:
+        """Many at once cost far less than one by one. `described` may hold terms that the index lacks."""
         terms = (term for analysis in analyses for term in analysis.terms)
-        translations = self.memory.translator.translate(terms, self.view)
+        translations = self.memory.translator.translate(terms, self.view, described)
         return [Expansion.of(analysis, translations) for analysis in analyses]
 
     def analyses(self, ids: Sequence[str]) -> dict[str, Analysis]:
@@ -97,16 +100,17 @@ class Searcher:
     ) -> Iterator[dict[str, float]]:
         """For each query, the ids and scores of its best documents, best first."""
         self.check(top, filter)
-        stream = iter(analyses)
-        while batch := list(islice(stream, _QUERIES_AT_ONCE)):
-            if method == Method.ESA:
-                scored = (self._by_concepts(analysis, top, filter) for analysis in batch)
-            else:
-                scored = self._by_terms(self.expand(batch), top, method, filter, profile)
-            for scores in scored:
-                # Rounded, so that copies of a text tie, whatever the order of the sums behind their scores.
-                rounded = ((id, round(score, 6)) for id, score in scores.items())
-                yield dict(sorted(rounded, key=lambda item: (-item[1], item[0]))[:top])
+        if method == Method.ESA:
+            scored = (self._by_concepts(analysis, top, filter) for analysis in analyses)
+        else:
+            batches = self._expanded(iter(analyses))
+            scored = (
+                each for batch in batches for each in self._by_terms(batch, top, method, filter, profile)
+            )
+        for scores in scored:
+            # Rounded, so that copies of a text tie, whatever the order of the sums behind their scores.
+            rounded = ((id, round(score, 6)) for id, score in scores.items())
+            yield dict(sorted(rounded, key=lambda item: (-item[1], item[0]))[:top])
 
     def requests(
         self, query: Expansion, top: int, method: Method, filter: Filter, profile: Profile = DOCUMENTS
@@ -143,20 +147,31 @@ class Searcher:
             if not self.view.has_field(name):
                 raise ClsearchError(f"no document in the index has a field called {name!r}")
 
+    def _expanded(self, analyses: Iterator[Analysis]) -> Iterator[list[Expansion]]:
+        """In batches. The encoder works on the new words of later ones while this one is searched."""
+        waiting: deque[tuple[list[Analysis], Future[Terms]]] = deque()
+        with ThreadPoolExecutor(1) as background:
+            while (batch := list(islice(analyses, _QUERIES_AT_ONCE))) or waiting:
+                if batch:
+                    asked = {term for earlier, _ in waiting for each in earlier for term in each.terms}
+                    terms = sorted({term for each in batch for term in each.terms} - asked)
+                    unknown = self.memory.translator.unknown(terms, self.view)
+                    waiting.append((batch, background.submit(self.lexicon.describe, unknown, synsets=False)))
+                if not batch or len(waiting) > _BATCHES_AHEAD:
+                    ready, described = waiting.popleft()
+                    yield self.expand(ready, described.result())
+
     def _by_terms(
         self, queries: Sequence[Expansion], top: int, method: Method, filter: Filter, profile: Profile
     ) -> Iterator[dict[str, float]]:
         plans = [self.requests(query, top, method, filter, profile) for query in queries]
         results = iter(self.view.search([request for plan in plans for request in plan]))
-        found = [
-            candidates.merge(plan, list(islice(results, len(plan))), _depth(top, method)) for plan in plans
-        ]
+        found = [candidates.merge(plan, list(islice(results, len(plan))), top) for plan in plans]
         if method != Method.HYBRID:
             yield from found
             return
-        self.analyses(
-            list({id: None for scores in found for id in scores})[:_FETCHED_AT_ONCE]
-        )  # one round trip
+        wanted = list({id: None for scores in found for id in scores})
+        self.analyses(wanted[:_FETCHED_AT_ONCE])  # in one round trip
         for query, scores in zip(queries, found, strict=True):
             yield {
                 id: score

@@ -42,21 +42,27 @@ class Translator:
         self._lexicon = lexicon
         self._known: dict[str, Translation] = {}
 
-    def translate(self, terms: Iterable[str], view: View) -> dict[str, Translation]:
+    def translate(
+        self, terms: Iterable[str], view: View, described: Terms | None = None
+    ) -> dict[str, Translation]:
         known, wanted = self._known, dict.fromkeys(terms)
         new = [term for term in wanted if term not in known]
         for start in range(0, len(new), _STEP):
-            table = self._describe(new[start : start + _STEP], view)
+            table = self._describe(new[start : start + _STEP], view, described)
             known.update((each.term, each) for each in _translations(table, view))
         if len(known) > _REMEMBERED:
             self._known = {}
         return {term: known[term] for term in wanted}
 
-    def _describe(self, terms: list[str], view: View) -> Terms:
+    def unknown(self, terms: Iterable[str], view: View) -> list[str]:
+        """Those that `translate` would have to ask the lexicon for."""
+        new = [term for term in terms if term not in self._known]
+        return view.terms(term_ids(new)).lacking(new)
+
+    def _describe(self, terms: list[str], view: View, described: Terms | None) -> Terms:
         ids = term_ids(terms)
-        stored = view.terms(ids)
-        unknown = [term for term, held in zip(terms, stored.holds(ids), strict=True) if not held]
-        return Terms.union([stored, self._lexicon.describe(unknown, synsets=False)])
+        found = Terms.union([view.terms(ids), *([described.select(ids)] if described else [])])
+        return Terms.union([found, self._lexicon.describe(found.lacking(terms), synsets=False)])
 
 
 def _translations(terms: Terms, view: View) -> list[Translation]:
@@ -65,8 +71,12 @@ def _translations(terms: Terms, view: View) -> list[Translation]:
     own_rates = rates(terms, statistics)
     pooled_rates = own_rates.copy()
     blends = np.zeros_like(terms.vectors)
+    words = terms.vectors.any(axis=1)  # numbers and codes have no neighbours to look for
+    words[0] |= not words.any()  # but each language must be asked for something
     for lang in sorted(statistics.holders.keys() - {NO_LANGUAGE}):
-        found, rows = view.nearest_terms(terms.vectors, lang, NEIGHBOURS)
+        found, nearest = view.nearest_terms(terms.vectors[words], lang, NEIGHBOURS)
+        rows = np.zeros((len(terms), nearest.shape[1]), np.intp)
+        rows[words] = nearest
         vectors = found.vectors[rows]
         cosines = np.einsum("td,tnd->tn", terms.vectors, vectors)
         best = cosines.max(axis=1, initial=0, keepdims=True)

@@ -108,7 +108,7 @@ class View(Protocol):
 
     @property
     def generation(self) -> str:
-        """Changes with the documents or terms, and so tells when what was derived from them is out of date."""
+        """Changes with the documents or terms, and so tells when what derives from them is out of date."""
 
     def terms(self, ids: NDArray[np.int64]) -> Terms: ...
 

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from clsearch.document import Document
 from clsearch.text.analysis import COMPOUND, JOINED, PART, TITLE, Analysis
-from clsearch.text.frequency import zipf
+from clsearch.text.frequency import UNLISTED, zipf
 from clsearch.text.identify import identify
 from clsearch.text.languages import Lemma, Role, language
 from clsearch.text.memo import Memo
 from clsearch.text.sentences import paragraphs, sentences
 from clsearch.text.terms import NO_LANGUAGE, term_id
-from clsearch.text.words import is_cyrillic, is_latin, normalise, separate, split_words
+from clsearch.text.words import identifier_humps, is_cyrillic, is_latin, normalise, separate, split_words
 
 LONGEST_WORD = 64
 """Anything longer is no word of a language. It stays findable, as a code."""
@@ -135,7 +135,8 @@ def _read(form: str, lang: str) -> bytes:
         id = _register(word_lang, lemma.text)
         records.append(_pack(id, start, end, lemma.role, flags, lemma.follows_noun, not records))
         for place, part in enumerate(lemma.parts):
-            records.append(_pack(_register(word_lang, part), start, end, Role.NOUN, PART, place > 0, False))
+            id = _register("en" if word_lang == NO_LANGUAGE else word_lang, part)
+            records.append(_pack(id, start, end, Role.NOUN, PART, place > 0, False))
     return b"".join(records)
 
 
@@ -146,6 +147,10 @@ def _lemma(form: str, lang: str) -> tuple[str, Lemma]:
         return NO_LANGUAGE, Lemma(word[:32] + digest, Role.OTHER)
     if any(character.isnumeric() and not character.isalpha() for character in word):
         return NO_LANGUAGE, Lemma(word.replace(",", "."), Role.OTHER)
+    if (humps := identifier_humps(form)) and zipf(word, "en") == zipf(word, lang) == UNLISTED:
+        # The encoder would spend most of its time on these, and learn no more than their parts tell.
+        parts = (language("en")(hump.lower(), False) for hump in humps if len(hump) > 2)
+        return NO_LANGUAGE, Lemma(word, Role.NOUN, True, tuple(p.text for p in parts if p.role > Role.LINK))
     cyrillic, latin = is_cyrillic(word), is_latin(word)
     if not word or (len(word) == 1 and (cyrillic or latin)):  # "x" names something; "a" and "в" do not
         return NO_LANGUAGE, Lemma(word, Role.OTHER if latin and word not in "aeist" else Role.STOP)

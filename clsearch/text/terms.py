@@ -30,6 +30,12 @@ def spelled(term: str) -> str:
     return lemma_of(term).replace(WORD_JOINER, " ")
 
 
+def twin(term: str) -> str:
+    """The term that the same letters give in another case: "zxx:onload" for "en:onload", and the reverse."""
+    lang, _, lemma = term.partition(":")
+    return f"{'en' if lang == NO_LANGUAGE else NO_LANGUAGE}:{lemma}"
+
+
 def pair_term(first: str, second: str) -> str:
     """Order is ignored, because it differs between languages: "water pump", "насос для воды"."""
     return PAIR.join(sorted((first, second)))

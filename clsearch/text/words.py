@@ -27,6 +27,8 @@ _SPLIT_UNSPACED = regex.compile(
 _HAS_UNSPACED = regex.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]")
 _SEAMS = regex.compile(_SEAM)
 _IGNORED = regex.compile(r"(?<=\p{Cyrillic})[\u0300\u0301]|[^\p{L}\p{M}\p{N}.,]")  # stress marks, too
+_IDENTIFIER = regex.compile(r"[a-z][A-Z](?!n(?:nen)?$)|[A-Z]{2}[a-z]{2}")  # but not "MitarbeiterInnen"
+_HUMP = regex.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _LATIN = regex.compile(r"\p{Latin}")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
 _GREEK = regex.compile(r"\p{Greek}")
@@ -64,6 +66,11 @@ def is_cyrillic(word: str) -> bool:
 
 def is_latin(word: str) -> bool:
     return bool(_LATIN.search(word))
+
+
+def identifier_humps(form: str) -> list[str]:
+    """The words in a name from program code, such as "getElementById"; none for any other word."""
+    return _HUMP.findall(form) if form.isascii() and form.isalpha() and _IDENTIFIER.search(form) else []
 
 
 def normalise(form: str) -> str:

@@ -87,6 +87,12 @@ def test_a_compound_is_matched_by_its_parts(sample_index):
     assert [each.document for each in best.evidence.phrases] == ["coolant temperature sensor"]
 
 
+def test_an_identifier_is_found_in_any_case_and_by_its_parts(index):
+    index.add([Document("a", "Set echoCancellation here."), Document("b", "Set the noise level here.")])
+    for query in ("echoCancellation", "echocancellation", "echo cancellation"):
+        assert index.search(query, method="keywords")[0].id == index.search(query)[0].id == "a"
+
+
 def test_disguised_letters_match_in_full(index):
     index.add([Document("coil", "A copper coil carries the current."), Document("cake", RECIPE)])
     assert index.search("A cоpper co\u200bil carries the current.")[0].score == pytest.approx(1, abs=0.01)
