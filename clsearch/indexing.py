@@ -194,7 +194,7 @@ class _Batch:
         return len(self._documents) >= _BATCH_DOCUMENTS or self._characters >= _BATCH_CHARACTERS
 
     def commit(self, progress: Progress) -> None:
-        described = []
+        described: list[Terms] = []
         for future in self._described:
             if not future.done():
                 progress("Encoding new words", len(described) + 1, len(self._described))

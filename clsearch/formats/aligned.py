@@ -26,7 +26,7 @@ def read_glossary(path: str | Path, languages: Sequence[str] = ()) -> list[dict[
     """Each entry's words by language. A cell may list synonyms with ";" or "|"."""
     entries = []
     for cells in _rows(path, languages):
-        words = defaultdict(list)
+        words: defaultdict[str, list[str]] = defaultdict(list)
         for lang, cell in cells:
             words[lang] += [" ".join(word.split()) for word in re.split("[;|\n]", cell) if word.strip()]
         entries.append(dict(words))

@@ -103,8 +103,7 @@ def _centre(entry: GlossaryEntry, vectors: Vectors) -> Vectors:
     """Terms that have no vectors, such as part numbers, get a random one of their own."""
     if vectors.any():
         return unit(vectors.sum(axis=0))
-    seed = list(entry.synset.encode())
-    return unit(np.random.default_rng(seed).standard_normal(vectors.shape[1]))
+    return unit(np.random.default_rng(list(entry.synset.encode())).standard_normal(vectors.shape[1:]))
 
 
 def _pulled(vector: Vectors, partners: Vectors) -> tuple[Vectors, int | None]:

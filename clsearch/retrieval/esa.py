@@ -7,7 +7,7 @@ candidates, which are then ranked by the cosine of the two concept vectors.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
@@ -80,7 +80,7 @@ class Concepts:
     languages: Mapping[str, Articles]
 
     def to_bytes(self) -> bytes:
-        arrays = {}
+        arrays: dict[str, NDArray[Any]] = {}
         for lang, articles in self.languages.items():
             weights = articles.weights
             words = np.frombuffer("\n".join(articles.terms).encode(), np.uint8)

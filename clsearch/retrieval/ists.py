@@ -52,6 +52,8 @@ _CALIBRATIONS = {
 }
 _TRANSLATED_POWER = 0.57  # names and numbers match as they are, also in a text that is all translated
 
+# A query of about the middle length is a sentence, which may stand anywhere. A shorter one is a title.
+_SENTENCE_TOKENS = (3, 6, 20)
 _QUOTED = (0.85, 0.95)  # shares of the query's phrases between which a candidate comes to hold the query
 _QUOTATION = 0.9  # the least value of each part for such a candidate
 _QUOTATION_TOKENS = 15  # a query much shorter than this is a phrase, not a quotation
@@ -72,6 +74,8 @@ def measure(links: Links, lexicon: Lexicon) -> dict[str, Floats]:
         quoted = np.interp(held, _QUOTED, (0, _QUOTATION)) * np.tanh(links.query.lengths / _QUOTATION_TOKENS)
     translated = _translated(links) ** _TRANSLATED_POWER
     calibrated = {name: _calibrate(values, _CALIBRATIONS[name], translated) for name, values in raw.items()}
+    brevity = np.interp(links.query.lengths, _SENTENCE_TOKENS, (0, 0.8, 0))
+    calibrated["opening"] += brevity * (calibrated["synsets"] - calibrated["opening"]).clip(0)
     # A document that quotes the whole query says all that it says, whatever else it says.
     return {name: values + (1 - values) * quoted for name, values in calibrated.items()}
 

@@ -71,8 +71,8 @@ def _translations(terms: Terms, view: View) -> list[Translation]:
     own_rates = rates(terms, statistics)
     pooled_rates = own_rates.copy()
     blends = np.zeros_like(terms.vectors)
-    words = terms.vectors.any(axis=1)  # numbers and codes have no neighbours to look for
-    words[0] |= not words.any()  # but each language must be asked for something
+    # Numbers and codes have no neighbours to look for; but the store must be asked for something.
+    words = np.union1d(np.flatnonzero(terms.vectors.any(axis=1)), [0])
     for lang in sorted(statistics.holders.keys() - {NO_LANGUAGE}):
         found, nearest = view.nearest_terms(terms.vectors[words], lang, NEIGHBOURS)
         rows = np.zeros((len(terms), nearest.shape[1]), np.intp)

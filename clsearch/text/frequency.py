@@ -27,6 +27,13 @@ def zipf(word: str, lang: str) -> float:
     return math.log10(frequency) + 9 if frequency else UNLISTED
 
 
+def rare_zipf(word: str, lang: str) -> float:
+    """From the long lists, which go down to 1 and take a second to load; 0 for a word that they lack."""
+    import wordfreq
+
+    return wordfreq.zipf_frequency(word, lang)
+
+
 def commonest(lang: str, count: int) -> list[str]:
     import wordfreq
 

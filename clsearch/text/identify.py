@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clsearch.text.frequency import UNLISTED, has_word_list, zipf
+from clsearch.text.frequency import UNLISTED, has_word_list, rare_zipf, zipf
 from clsearch.text.memo import Memo
 from clsearch.text.words import is_cyrillic, is_latin, normalise, split_words
 
@@ -122,8 +122,10 @@ def _foreign(
 
 
 def _by_spelling(forms: Sequence[str], default: str) -> str:
-    """The last resort, for a few words that no list holds: "Titanlegierung"."""
+    """The last resort, for a few rare words: "impeller", "Titanlegierung"."""
     long_words = [word for word in map(normalise, forms[:300]) if len(word) > 6 and word.isalpha()]
+    if lead := sum(rare_zipf(word, "en") - rare_zipf(word, "de") for word in long_words):
+        return "en" if lead > 0 else "de"
     return _identifier(("en", "de")).classify(" ".join(long_words))[0] if long_words else default
 
 
