@@ -54,7 +54,7 @@ class Bench:
             task = TASKS[name](self.data)
             for label, path in files.items():
                 teaching.add_glossary(index := self.copy(task), path)
-                show(name, label, task.mean_average_precision(index))
+                show(name, label, *(task.mean_average_precision(index, method) for method in METHODS[:2]))
 
     def training(self):
         lines = list(read_parallel([self.data / f"parallel/{name}.ru-en.tsv" for name in PAIRS]))

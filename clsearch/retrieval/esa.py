@@ -80,7 +80,7 @@ class Concepts:
     languages: Mapping[str, Articles]
 
     def to_bytes(self) -> bytes:
-        arrays: dict[str, NDArray[Any]] = {}
+        arrays: dict[str, Any] = {}
         for lang, articles in self.languages.items():
             weights = articles.weights
             words = np.frombuffer("\n".join(articles.terms).encode(), np.uint8)
