@@ -17,6 +17,7 @@ EXACT_ROWS = 50_000
 
 _BLOCK = 16_384  # rows whose sketches stay in the processor's cache
 _SAMPLE = 2_000  # rows that the centre is taken from
+_SHORTLISTED = 10  # of this many documents, one gets its true cosine
 _FAR = 255
 
 
@@ -41,7 +42,7 @@ class Neighbours:
             return self._vectors @ query
         distances = self._distances(query)
         distances[~allowed] = _FAR
-        shortlist = _smallest(distances, max(20 * count, len(distances) // 50))
+        shortlist = _smallest(distances, max(20 * count, len(distances) // _SHORTLISTED))
         cosines = np.zeros(len(distances), np.float32)
         cosines[shortlist] = unit(self._packed[shortlist]) @ query
         return cosines
