@@ -196,7 +196,7 @@ class Index:
             _, analysis, _ = _prepared(searcher, query, None, None)
             if lang not in searcher.view.statistics.holders:
                 raise ClsearchError(f"the index at {self.store.location} holds no words in {lang!r}")
-            keywords = searcher.expand([analysis])[0].keywords() if analysis.terms else {}
+            keywords = searcher.expand([analysis])[0].keywords()
             return plain_query(keywords.get(lang, {}), field)
 
     @contextmanager

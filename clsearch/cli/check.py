@@ -28,7 +28,14 @@ from clsearch.cli.output import (
     showing_progress,
     warn,
 )
-from clsearch.cli.reading import EncodingOption, FieldOption, FormatOption, IdRootOption, read_options
+from clsearch.cli.reading import (
+    EncodingOption,
+    FieldOption,
+    FormatOption,
+    IdRootOption,
+    documents_of,
+    read_options,
+)
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats.options import ReadOptions
@@ -177,10 +184,8 @@ def tour(index: "Index") -> None:
 def _read(paths: Sequence[Path], options: ReadOptions) -> tuple[list[Document], list[Problem]]:
     from clsearch.formats import read
 
-    items = list(read(paths, options))
-    return [item for item in items if isinstance(item, Document)], [
-        item for item in items if isinstance(item, Problem)
-    ]
+    problems: list[Problem] = []
+    return list(documents_of(read(paths, options), problems)), problems
 
 
 def _print_checks(checks: Sequence["Check"]) -> None:

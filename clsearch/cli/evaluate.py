@@ -8,6 +8,7 @@ import typer
 
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
 from clsearch.cli.output import print_json, print_table, report, showing_progress
+from clsearch.cli.reading import documents_of
 from clsearch.errors import Problem
 from clsearch.retrieval.hits import Method
 
@@ -39,13 +40,12 @@ def search(
     from clsearch.formats import read
 
     judgements = read_qrels(qrels)
-    items = list(read([queries]))
-    problems = [item for item in items if isinstance(item, Problem)]
+    problems: list[Problem] = []
+    documents = list(documents_of(read([queries]), problems))
     with showing_progress() as progress, TemporaryDirectory() as scratch:
         index = open_index(scratch if collection else store, name, model, progress)
         if collection:
             problems += index.add(read(collection)).problems
-        documents = [item for item in items if not isinstance(item, Problem)]
         systems = evaluate_search(index, documents, judgements, method or (), full=full)
     if as_json:
         print_json({"systems": [asdict(system) for system in systems]})

@@ -1,12 +1,14 @@
 """The options of every command that takes a file."""
 
 import codecs
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, cast
 
 import typer
 
-from clsearch.errors import ClsearchError
+from clsearch.document import Document
+from clsearch.errors import ClsearchError, Problem
 from clsearch.formats.options import DateOrder, ReadOptions
 
 
@@ -66,6 +68,15 @@ def read_options(
         format=format,
         sheet=sheet,
     )
+
+
+def documents_of(items: Iterable[Document | Problem], problems: list[Problem]) -> Iterator[Document]:
+    """Streams the documents, and adds the rest to `problems`."""
+    for item in items:
+        if isinstance(item, Problem):
+            problems.append(item)
+        else:
+            yield item
 
 
 def _field_and_column(assignment: str) -> tuple[str, str]:

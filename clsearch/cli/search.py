@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -112,7 +112,7 @@ def search(
             _by_citations(index, method, influence) if influence or profile == ProfileName.TUNED else method
         )
         if queries is not None:
-            documents = _documents(read([queries], options), problems)
+            documents = reading.documents_of(read([queries], options), problems)
             rankings = index.rank(documents, top=top, method=ranking, filter=filter, group_by=group_by)
             _write_run(index, rankings, run, min_score or 0, filter)
             return report(problems)
@@ -153,14 +153,6 @@ def _by_citations(index: "Index", method: Method, influence: bool) -> "Ranking":
     for note in ranker.notes:
         warn(f"note: {note}")
     return ranker.rank
-
-
-def _documents(items: Iterable[Document | Problem], problems: list[Problem]) -> Iterator[Document]:
-    for item in items:
-        if isinstance(item, Problem):
-            problems.append(item)
-        else:
-            yield item
 
 
 def _write_run(
