@@ -23,14 +23,14 @@ ALONE_CHARACTERS = 4_000_000
 """So much text is analysed in the calling process, since a worker takes seconds to learn the common words."""
 
 _MOST_WORKERS = 7  # the process that stores their work cannot keep more of them busy
-_AHEAD = 4  # chunks for each worker
+_AHEAD = 40  # chunks: enough to keep the workers busy while a batch is committed
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 
 Analysed = list[tuple[Document, Analysis]]
 
 
 def analyse_chunks(chunks: Iterable[list[Document]], default: str) -> Iterator[Analysed]:
-    """Each chunk's documents with their analyses, in order. It may read a few chunks ahead."""
+    """Each chunk's documents with their analyses, in order. It may read ahead."""
     stream, characters, count = iter(chunks), 0, min(cores() - 1, _MOST_WORKERS)
     for chunk in stream:
         yield [(document, analyse_document(document, default)) for document in chunk]
@@ -63,7 +63,7 @@ def _in_workers(chunks: Iterator[list[Document]], default: str, count: int) -> I
         pending: deque[Future[Analysed]] = deque()
         for chunk in chunks:
             pending.append(threads.submit(ask, chunk))
-            if len(pending) > _AHEAD * count:
+            if len(pending) > _AHEAD:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
