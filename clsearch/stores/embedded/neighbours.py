@@ -1,9 +1,10 @@
 """Nearest-neighbour search over packed vectors: exact among few, and through sketches among many.
 
-A sketch is the sign of each dimension, 48 bytes in all. Counting differing bits shortlists rows, whose true
-cosines then decide. There is no graph to build, save or repair, and a filter costs no recall.
+A sketch is the sign of each dimension, 48 bytes in all. A query's products with the sketches shortlist rows,
+whose true cosines then decide. There is no graph to train, save or repair, and a filter costs no recall.
 """
 
+import math
 from functools import cached_property
 from typing import Any
 
@@ -15,10 +16,11 @@ from clsearch.lexicon.vectors import Vectors, largest, nearest, unit
 EXACT_ROWS = 50_000
 """Up to here the rows are held as floats, in 75 MB, and all are compared."""
 
-_BLOCK = 16_384  # rows whose sketches stay in the processor's cache
+_BLOCK = 4_096  # rows that are unpacked at once
 _SAMPLE = 2_000  # rows that the centre is taken from
-_SHORTLISTED = 10  # of this many documents, one gets its true cosine
-_FAR = 255
+_SHORTLIST = 10  # rows for each one that is asked for
+_DOCUMENTS_SHORTLISTED = 1 / 60  # of all, at least: a text's neighbours stand out less than a word's
+_SIGNS = 4  # in each code of faiss's fast scan
 
 
 class Neighbours:
@@ -30,9 +32,9 @@ class Neighbours:
         """For each query, the places of its `count` nearest rows."""
         if self._exact:
             return nearest(queries, self._vectors, count)[0]
+        shortlists = self._shortlists(queries, _SHORTLIST * count)
         places = np.empty((len(queries), count), np.intp)
-        for row, query in zip(places, queries, strict=True):
-            shortlist = _smallest(self._distances(query), 10 * count)
+        for row, query, shortlist in zip(places, queries, shortlists, strict=True):
             row[:] = shortlist[largest(unit(self._packed[shortlist]) @ query, count)]
         return places
 
@@ -40,46 +42,45 @@ class Neighbours:
         """With every row. Those that are far behind the `count` best allowed ones may get zero."""
         if self._exact:
             return self._vectors @ query
-        distances = self._distances(query)
-        distances[~allowed] = _FAR
-        shortlist = _smallest(distances, max(20 * count, len(distances) // _SHORTLISTED))
-        cosines = np.zeros(len(distances), np.float32)
+        size = max(_SHORTLIST * count, int(_DOCUMENTS_SHORTLISTED * len(allowed)))
+        (shortlist,) = self._shortlists(query[None], size, allowed)
+        shortlist = shortlist[shortlist >= 0]
+        cosines = np.zeros(len(allowed), np.float32)
         cosines[shortlist] = unit(self._packed[shortlist]) @ query
         return cosines
+
+    def _shortlists(
+        self, queries: Vectors, size: int, allowed: NDArray[np.bool_] | None = None
+    ) -> NDArray[np.intp]:
+        """Filled up with -1 where too few rows are allowed."""
+        import faiss
+
+        options = None
+        if allowed is not None:
+            options = faiss.SearchParameters(
+                sel=faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
+            )
+        padded = np.pad(queries, [(0, 0), (0, self._sketches.d - queries.shape[1])])
+        return self._sketches.search(padded, size, params=options)[1]
 
     @cached_property
     def _vectors(self) -> Vectors:
         return unit(self._packed)
 
     @cached_property
-    def _centre(self) -> Vectors:
-        """What all rows share would give them all the same signs."""
-        return unit(self._packed[:: len(self._packed) // _SAMPLE + 1]).mean(axis=0)
+    def _sketches(self) -> Any:
+        """A product quantiser whose centroids are all the patterns of signs, so that it needs no training."""
+        import faiss
 
-    @cached_property
-    def _sketches(self) -> list[NDArray[np.uint64]]:
-        """Blocks with a column for each row."""
-        blocks = (self._packed[start : start + _BLOCK] for start in range(0, len(self._packed), _BLOCK))
-        return [np.ascontiguousarray(self._sketch(unit(block)).T) for block in blocks]
-
-    def _sketch(self, vectors: Vectors) -> NDArray[np.uint64]:
-        bits = np.packbits(vectors > self._centre, axis=1)
-        return np.pad(bits, [(0, 0), (0, -bits.shape[1] % 8)]).view(np.uint64)
-
-    def _distances(self, query: Vectors) -> NDArray[np.uint8]:
-        """A count past 255 wraps round, which only puts a hopeless row on the shortlist."""
-        sketch = self._sketch(query[None]).T
-        return np.concatenate(
-            [np.bitwise_count(block ^ sketch).sum(axis=0, dtype=np.uint8) for block in self._sketches]
-        )
-
-
-def _smallest(values: NDArray[Any], count: int) -> NDArray[np.intp]:
-    """The places of the `count` smallest. The minima of groups bound them, so that few need sorting."""
-    groups = 4 * count
-    bound = _FAR
-    if len(values) > groups:
-        minima = values[: len(values) // groups * groups].reshape(-1, groups).min(axis=0)
-        bound = np.partition(minima, count)[count]
-    places = np.flatnonzero(values <= bound)
-    return places[np.argsort(values[places], kind="stable")[:count]]
+        size, dimension = len(self._packed), 8 * math.ceil(self._packed.shape[1] / 8)
+        codes = dimension // _SIGNS
+        patterns = 2 * (np.arange(2**_SIGNS)[:, None] >> np.arange(_SIGNS) & 1) - 1
+        index = faiss.IndexPQ(dimension, codes, _SIGNS, faiss.METRIC_INNER_PRODUCT)
+        faiss.copy_array_to_vector(np.tile(patterns.ravel(), codes).astype(np.float32), index.pq.centroids)
+        index.is_trained = True
+        # What all rows share would give them all the same signs.
+        centre = unit(self._packed[:: size // _SAMPLE + 1]).mean(axis=0)
+        for start in range(0, size, _BLOCK):
+            signs = unit(self._packed[start : start + _BLOCK]) > centre
+            index.add_sa_codes(np.packbits(signs, axis=1, bitorder="little"))
+        return faiss.IndexPQFastScan(index)
