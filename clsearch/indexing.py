@@ -8,7 +8,7 @@ from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.lexicon import Lexicon, Terms
 from clsearch.progress import Progress
-from clsearch.stores import Entry, Writer
+from clsearch.stores import Entry, View, Writer
 from clsearch.stores.entry import passage_bags
 from clsearch.stores.protocol import Held, Rejected
 from clsearch.text import Analysis, lemma_of, term_ids
@@ -37,11 +37,17 @@ def make_entry(document: Document, analysis: Analysis, terms: Terms, lexicon: Le
 
 
 def add(
-    writer: Writer, lexicon: Lexicon, items: Iterable[Document | Problem], replace: bool, progress: Progress
+    writer: Writer,
+    lexicon: Lexicon,
+    items: Iterable[Document | Problem],
+    replace: bool,
+    progress: Progress,
+    donor: View | None = None,
 ) -> IndexReport:
+    """`donor` is another index with the same lexicon. Its terms need not be encoded again."""
     admission = _Admission(writer, replace)
     report = admission.report
-    for batch in _batches(writer, lexicon, admission.chunks(items, progress)):
+    for batch in _batches(writer, lexicon, admission.chunks(items, progress), donor):
         try:
             batch.commit(progress)
         except Rejected as rejected:
@@ -146,16 +152,18 @@ def _chunks(items: Iterable[Document | Problem], problems: list[Problem]) -> Ite
         yield chunk
 
 
-def _batches(writer: Writer, lexicon: Lexicon, chunks: Iterable[list[Document]]) -> Iterator["_Batch"]:
+def _batches(
+    writer: Writer, lexicon: Lexicon, chunks: Iterable[list[Document]], donor: View | None = None
+) -> Iterator["_Batch"]:
     """Each must be committed before the next is asked for."""
     with ThreadPoolExecutor(1) as background:
         try:
-            batch = _Batch(writer, lexicon, background)
+            batch = _Batch(writer, lexicon, background, donor)
             for chunk in analyse_chunks(chunks, writer.settings.default_language):
                 batch.extend(chunk)
                 if batch.is_full():
                     yield batch
-                    batch = _Batch(writer, lexicon, background)
+                    batch = _Batch(writer, lexicon, background, donor)
             if batch.documents:
                 yield batch
         finally:
@@ -165,8 +173,9 @@ def _batches(writer: Writer, lexicon: Lexicon, chunks: Iterable[list[Document]])
 class _Batch:
     """Documents on their way to one commit. Another thread encodes new terms while analysis goes on."""
 
-    def __init__(self, writer: Writer, lexicon: Lexicon, background: Executor) -> None:
+    def __init__(self, writer: Writer, lexicon: Lexicon, background: Executor, donor: View | None) -> None:
         self._writer, self._lexicon, self._background = writer, lexicon, background
+        self._donor = donor or writer
         self._documents: dict[str, tuple[Document, Analysis]] = {}
         self._characters = 0
         self._met: set[str] = set()
@@ -186,7 +195,7 @@ class _Batch:
             terms.update(analysis.terms)
         if new := sorted(terms - self._met):
             self._met.update(new)
-            stored = self._writer.terms(term_ids(new))
+            stored = self._donor.terms(term_ids(new))
             self._stored.append(stored)
             self._described.append(self._background.submit(self._lexicon.describe, stored.lacking(new)))
 

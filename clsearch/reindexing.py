@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from clsearch import indexing
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.index import Index
-from clsearch.indexing import make_entry
 from clsearch.lexicon.models import model_name
 from clsearch.progress import Progress
 from clsearch.stores import Store, View
-from clsearch.stores.lexicons import SPACE, is_unfinished
+from clsearch.stores.lexicons import SPACE, finish_teaching, is_unfinished
 from clsearch.stores.protocol import FORMAT, Rejected
 from clsearch.text import Analysis
 
@@ -35,11 +35,10 @@ class ReindexReport:
 def reindex(
     index: Index, *, model: str | Path | None = None, to: Store | None = None, overwrite: bool = False
 ) -> ReindexReport:
-    """Analyses and encodes every document again, with `model` or the index's own, in the current format.
+    """Analyses every document again. Terms are encoded again for a new `model` or a new format.
 
     With `to`, from `open_store`, the result goes there and the index is left as it is. If the model and
-    format stay, that is a plain copy, which runs no model. Searches go on meanwhile, and after a failure
-    nothing has changed.
+    format stay, that is a plain copy. Searches go on meanwhile, and after a failure nothing has changed.
     """
     source, target = index.store, to or index.store
     with source.reading() as view:
@@ -50,6 +49,7 @@ def reindex(
     name = model_name(model) if model else settings.model
     # The model in a folder can change while its name stays.
     is_new_model = bool(model) and (name != settings.model or Path(name).is_absolute())
+    vectors_hold = is_current and not is_new_model
 
     with target.replacing() as replacement:
         draft, blobs = replacement.draft, _blobs(source)
@@ -62,14 +62,14 @@ def reindex(
                     writer.set_blob(each, blobs[each])
         else:
             draft.create(replace(settings, format=FORMAT), blobs)
-        ids = _transfer(index, draft) if is_copy and is_current and not is_new_model else set()
-        ids = _copy(source, draft, ids, index.progress)
+        ids = _transfer(index, draft) if is_copy and vectors_hold else set()
+        ids = _copy(source, draft, ids, vectors_hold, index.progress)
         if replacement.freeze():
             if _blobs(source) != blobs:
                 raise ClsearchError(
                     f"the lexicon or models of {source.location} changed meanwhile; run it again"
                 )
-            ids = _copy(source, draft, ids, index.progress)
+            ids = _copy(source, draft, ids, vectors_hold, index.progress)
         _copy_pending(source, draft)
     return ReindexReport(target.location, len(ids), name, dropped)
 
@@ -86,7 +86,9 @@ def _transfer(index: Index, draft: Store) -> set[str]:
         lexicon = index.lexicon(view)
         for batch in _batches(view):
             terms = view.terms(np.unique(np.concatenate([analysis.ids for _, analysis in batch])))
-            entries = [make_entry(*each, terms, lexicon) for each in batch if terms.holds(each[1].ids).all()]
+            entries = [
+                indexing.make_entry(*each, terms, lexicon) for each in batch if terms.holds(each[1].ids).all()
+            ]
             with suppress(Rejected):
                 writer.put(entries, terms)
             ids.update(entry.document.id for entry in entries)
@@ -106,7 +108,7 @@ def _batches(view: View) -> Iterator[list[tuple[Document, Analysis]]]:
         yield batch
 
 
-def _copy(source: Store, draft: Store, copied: set[str], progress: Progress) -> set[str]:
+def _copy(source: Store, draft: Store, copied: set[str], vectors_hold: bool, progress: Progress) -> set[str]:
     """Makes the draft hold what the source does, and returns the ids. Only what differs is analysed."""
     ids: list[str] = []
 
@@ -115,22 +117,21 @@ def _copy(source: Store, draft: Store, copied: set[str], progress: Progress) -> 
             ids.append(document.id)
             yield document
 
-    with source.reading() as view:
-        if problems := Index(draft, progress=progress).add(documents(view), replace=True).problems:
+    with source.reading() as view, draft.writing() as writer:
+        lexicon, donor = Index(draft, progress=progress).lexicon(writer), view if vectors_hold else None
+        if problems := indexing.add(writer, lexicon, documents(view), True, progress, donor).problems:
             more = f", and {len(problems) - 1:,} more" if len(problems) > 1 else ""
             raise ClsearchError(
                 f"nothing has changed, because a document cannot be copied: {problems[0]}{more}"
             )
-        with draft.writing() as writer:
-            if gone := copied.difference(ids):
-                writer.delete(gone)
-            for start in range(0, len(ids), _AT_ONCE):
-                some = ids[start : start + _AT_ONCE]
-                stale = writer.derived(some) if copied else {}
-                values = {
-                    id: dict.fromkeys(stale.get(id, ())) | new for id, new in view.derived(some).items()
-                }
-                writer.set_derived({id: each for id, each in values.items() if each})
+        finish_teaching(writer)
+        if gone := copied.difference(ids):
+            writer.delete(gone)
+        for start in range(0, len(ids), _AT_ONCE):
+            some = ids[start : start + _AT_ONCE]
+            stale = writer.derived(some) if copied else {}
+            values = {id: dict.fromkeys(stale.get(id, ())) | new for id, new in view.derived(some).items()}
+            writer.set_derived({id: each for id, each in values.items() if each})
     return set(ids)
 
 

@@ -53,6 +53,17 @@ def test_a_copy_runs_no_model(store, kit, tmp_path, monkeypatch):
         assert (new.document, new.score) == (old.document, pytest.approx(old.score, rel=0.01))
 
 
+def test_a_rebuild_under_the_same_model_encodes_nothing(index, monkeypatch):
+    before, hits = fill(index), index.search("Дверь открывается")
+    with monkeypatch.context() as patch:
+        patch.setattr("clsearch.lexicon.pretrained.Pretrained._encode", None)
+        assert reindex(index).documents == 2
+    assert contents(index) == before
+    assert [(hit.id, hit.score) for hit in index.search("Дверь открывается")] == [
+        (hit.id, hit.score) for hit in hits
+    ]
+
+
 def test_a_new_model_drops_only_what_was_tied_to_the_old(store, kit):
     old = Index(kit.open(store, DOCUMENTS))
     with old.store.writing() as writer:
