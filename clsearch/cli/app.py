@@ -45,6 +45,6 @@ _evaluate = typer.Typer(help="Score a job against labelled data.", no_args_is_he
 _evaluate.command("search")(evaluate.search)
 _evaluate.command("similarity")(compare.similarity)
 _evaluate.command("align")(align.evaluate_align)
-_evaluate.command("sources")(check.evaluate_sources)
+_evaluate.command("sources")(evaluate.sources)
 _evaluate.command("forecast")(influence.forecast)
 app.add_typer(_evaluate, name="evaluate", rich_help_panel="The index")

@@ -1,12 +1,9 @@
-"""`check`, and the scoring of the sources that it finds."""
-
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clsearch.cli.align import FolderArgument, PairsOption
 from clsearch.cli.options import (
     BeforeOption,
     IndexOption,
@@ -20,22 +17,16 @@ from clsearch.cli.options import (
     taught_lexicon,
 )
 from clsearch.cli.output import (
+    check_destination,
+    note,
     output_file,
     print_json,
     print_table,
     printable,
     report,
     showing_progress,
-    warn,
 )
-from clsearch.cli.reading import (
-    EncodingOption,
-    FieldOption,
-    FormatOption,
-    IdRootOption,
-    documents_of,
-    read_options,
-)
+from clsearch.cli.reading import documents_of, reads_documents
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats.options import ReadOptions
@@ -57,6 +48,7 @@ class CheckCommand(typer.core.TyperCommand):
         return super().parse_args(ctx, spelled)
 
 
+@reads_documents
 def check(
     paths: Annotated[
         list[Path],
@@ -85,10 +77,8 @@ def check(
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
-    field: FieldOption = None,
-    id_root: IdRootOption = None,
-    encoding: EncodingOption = None,
-    format: FormatOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Find the passages that a text copies, paraphrases or translates. The text is not stored.
 
@@ -99,9 +89,7 @@ def check(
     from clsearch.reports.reuse import render_report
 
     filter = make_filter(lang, before, where).without(exclude or [])
-    options = read_options(field, id_root=id_root, encoding=encoding, format=format)
-    if page and (page.is_dir() or page.resolve() in {path.resolve() for path in [*paths, *(against or [])]}):
-        raise ClsearchError(f"--report {page} is a folder or one of the inputs; name a new file")
+    check_destination("--report", page, *paths, *against or [])
     together = len(paths) > 1 or paths[0].is_dir()
     if together:
         documents, problems = _read(paths, options)
@@ -132,41 +120,7 @@ def check(
     else:
         _print_checks(checks)
     for id in checks[0].settings["excluded_but_unknown"]:
-        warn(f"note: --exclude {id}: no source has this id")
-    report(problems)
-
-
-def evaluate_sources(
-    folder: FolderArgument,
-    collection: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="PATH", help="Index this in a temporary store. Default: use --index."),
-    ] = None,
-    pairs: PairsOption = None,
-    as_json: JsonOption = False,
-    store: StoreOption = None,
-    name: IndexOption = None,
-    model: ModelOption = None,
-) -> None:
-    """Check each text of DIR/susp, and score the sources found against DIR/truth by MAP.
-
-    Example: clsearch evaluate sources paraplag/essays1 --collection paraplag/collection
-    """
-    from tempfile import TemporaryDirectory
-
-    from clsearch.evaluation import reuse
-    from clsearch.formats import read
-    from clsearch.formats.pan import read_pairs
-
-    cases = reuse.read_truth(folder, read_pairs(pairs or folder / "pairs"))
-    with showing_progress() as progress, TemporaryDirectory() as scratch:
-        index = open_index(scratch if collection else store, name, model, progress)
-        problems = index.add(read(collection)).problems if collection else []
-        scores = reuse.evaluate_sources(index, folder, cases, progress)
-    if as_json:
-        print_json(scores)
-    else:
-        print_table(list(scores), [list(scores.values())])
+        note(f"--exclude {id}: no source has this id")
     report(problems)
 
 

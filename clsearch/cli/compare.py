@@ -4,33 +4,34 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clsearch.cli.options import JsonOption
-from clsearch.cli.output import output_file, print_json, print_table, report, showing_progress
-from clsearch.cli.reading import EncodingOption, FieldOption, FormatOption, SheetOption, read_options
+from clsearch.cli.options import JsonOption, SentencesOption
+from clsearch.cli.output import (
+    check_destination,
+    output_file,
+    print_json,
+    print_table,
+    report,
+    showing_progress,
+)
+from clsearch.cli.reading import reads_tables
 from clsearch.errors import ClsearchError, Problem
+from clsearch.formats.options import ReadOptions
 from clsearch.retrieval.measure import Measure
 
 if TYPE_CHECKING:
     from clsearch.document import Document
     from clsearch.evaluation.similarity import PairTable
-    from clsearch.formats import ReadOptions
     from clsearch.index import Index
     from clsearch.retrieval.compare import Comparison
 
 _MODELS = "labse, minilm, a Hugging Face name, a folder, or for mean, sif and wmd a fastText file."
 _SIGNIFICANT = 0.01  # the paper's level
 
-SentencesOption = Annotated[
-    str | None,
-    typer.Option(
-        "--sentence-model", metavar="NAME", help="For vectors of sentences. Default: minilm, or else --model."
-    ),
-]
 
-
+@reads_tables
 def compare(
-    first: Annotated[str | None, typer.Argument(metavar="[A]", help="A file, or a text.")] = None,
-    second: Annotated[str | None, typer.Argument(metavar="[B]", help="Another.")] = None,
+    first: Annotated[str | None, typer.Argument(metavar="A", help="A file, or a text.")] = None,
+    second: Annotated[str | None, typer.Argument(metavar="B", help="Another.")] = None,
     pairs: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Score a table with columns sentence1 and sentence2.")
     ] = None,
@@ -44,10 +45,8 @@ def compare(
     sentences: SentencesOption = None,
     literal: Annotated[bool, typer.Option("--text", help="A and B are texts, not names of files.")] = False,
     as_json: JsonOption = False,
-    field: FieldOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
-    format: FormatOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Score how alike two texts or files are, or every row of a table. Needs no index.
 
@@ -56,7 +55,7 @@ def compare(
     from clsearch.evaluation.similarity import PairTable
     from clsearch.retrieval import compare as comparing
 
-    options = read_options(field, encoding=encoding, format=format, sheet=sheet)
+    check_destination("--out", out, pairs)
     if pairs and first is None:
         if out and str(out) != "-" and out.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
             raise ClsearchError(f"--out {out} must end in .csv, .tsv or .xlsx")
@@ -88,7 +87,7 @@ def compare(
     report(problems)
 
 
-def _text_or_file(given: str, options: "ReadOptions", problems: list[Problem]) -> "str | Document":
+def _text_or_file(given: str, options: ReadOptions, problems: list[Problem]) -> "str | Document":
     """A mistyped name such as "spec.pdf" is an error, not a text."""
     from clsearch.formats import read_document
     from clsearch.formats.catalogue import FORMATS
@@ -128,17 +127,20 @@ def _print_comparison(result: "Comparison") -> None:
         )
 
 
+@reads_tables
 def similarity(
     files: Annotated[
         list[Path],
         typer.Argument(metavar="FILE...", help="Tables with columns sentence1, sentence2 and score."),
     ],
-    measure: Annotated[list[Measure] | None, typer.Option(help="Repeatable. Default: all.")] = None,
+    measure: Annotated[
+        list[Measure] | None,
+        typer.Option(metavar="NAME", help=f"Repeatable: {', '.join(Measure)}. Default: all."),
+    ] = None,
     model: Annotated[list[str] | None, typer.Option(metavar="NAME", help=f"Repeatable: {_MODELS}")] = None,
     as_json: JsonOption = False,
-    field: FieldOption = None,
-    sheet: SheetOption = None,
-    encoding: EncodingOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Correlate each measure of `compare` with people's scores: Spearman and p, by language pair.
 
@@ -148,7 +150,6 @@ def similarity(
 
     from clsearch.evaluation.similarity import PairTable, evaluate_similarity
 
-    options = read_options(field, encoding=encoding, sheet=sheet)
     tables = [PairTable.read(path, options) for path in files]
     models = model or list(filter(None, [os.environ.get("CLSEARCH_MODEL")]))
     with showing_progress() as progress:

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from clsearch.cli import reading
 from clsearch.cli.options import (
     IndexOption,
     JsonOption,
@@ -15,11 +14,14 @@ from clsearch.cli.options import (
     StoreOption,
     open_index,
 )
-from clsearch.cli.output import print_json, report, showing_progress, warn
+from clsearch.cli.output import note, print_json, report, showing_progress
+from clsearch.cli.reading import reads_documents
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
+from clsearch.formats.options import ReadOptions
 
 
+@reads_documents
 def index(
     paths: Annotated[
         list[str] | None, typer.Argument(metavar="PATH...", help='Files or folders; "-" is standard input.')
@@ -57,13 +59,8 @@ def index(
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
-    field: reading.FieldOption = None,
-    id_prefix: reading.IdPrefixOption = "",
-    id_root: reading.IdRootOption = None,
-    date_order: reading.DateOrderOption = None,
-    encoding: reading.EncodingOption = None,
-    format: reading.FormatOption = None,
-    sheet: reading.SheetOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Add documents to an index, or update them by id.
 
@@ -74,15 +71,6 @@ def index(
     from clsearch.formats import read
     from clsearch.stores import open_store
 
-    options = reading.read_options(
-        field,
-        id_prefix=id_prefix,
-        id_root=id_root,
-        date_order=date_order,
-        encoding=encoding,
-        format=format,
-        sheet=sheet,
-    )
     cited: Counter[str] = Counter()
     with showing_progress() as progress:
         opened = open_store(store, name, shards=shards, replicas=replicas)
@@ -108,7 +96,7 @@ def index(
         counts = (f"{count:,} {what}" for what, count in vars(result).items() if isinstance(count, int))
         print(", ".join(counts) + failed)
         if cited:
-            warn("note: {resolved:,} of {total:,} references name an indexed document".format(**references))
+            note("{resolved:,} of {total:,} references name an indexed document".format(**references))
     report(result.problems)
 
 

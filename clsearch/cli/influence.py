@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
-from clsearch.cli.output import output_file, print_json, print_table, showing_progress, warn
+from clsearch.cli.output import (
+    check_destination,
+    note,
+    output_file,
+    print_json,
+    print_table,
+    showing_progress,
+)
 from clsearch.errors import ClsearchError
 
 if TYPE_CHECKING:
@@ -57,6 +64,8 @@ def influence(
 
     if stored and (as_of or report or graphml):
         raise ClsearchError("--stored goes with none of --as-of, --report and --graphml")
+    check_destination("--report", report)
+    check_destination("--graphml", graphml)
     for module in [*(["gensim", "sklearn"] if report else []), *(["networkx"] if graphml else [])]:
         require(module)  # before the work, not after it
     with showing_progress() as progress:
@@ -76,7 +85,7 @@ def influence(
         print_json(scores.to_json())
     else:
         _print_scores(scores, by, top)
-    print_notes(scores.notes)
+    note(*scores.notes)
 
 
 def forecast(
@@ -108,11 +117,6 @@ def forecast(
     else:
         rows = [*(list(vars(each).values()) for each in tests), ["mean", None, *means.values()]]
         print_table(["year", "documents", "forecast", "mean IFT"], rows)
-
-
-def print_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        warn(f"note: {note}")
 
 
 def _print_scores(scores: "Influence", by: Order, top: int) -> None:

@@ -33,7 +33,8 @@ class Training(StrEnum):
 @app.command()
 def add(
     file: Annotated[
-        Path, typer.Argument(help="A table with a column for each language, TBX, or a word list.")
+        Path,
+        typer.Argument(metavar="FILE", help="A table with a column for each language, TBX, or a word list."),
     ],
     languages: LanguagesOption = "",
     as_json: JsonOption = False,
@@ -78,6 +79,7 @@ def remove(
         list[str] | None, typer.Argument(metavar="WORD...", help="A word of an entry, or a file's name.")
     ] = None,
     trained: Annotated[bool, typer.Option("--trained", help="Remove the trained vectors.")] = False,
+    as_json: JsonOption = False,
     store: StoreOption = None,
     name: IndexOption = None,
 ) -> None:
@@ -94,12 +96,15 @@ def remove(
         removed = remove_entries(index, names) if names else []
         if trained:
             forget_trained(index)
-    print(f"{len(removed):,} entries removed" + (", and the trained vectors" if trained else ""))
+    if as_json:
+        print_json({"removed": list(map(asdict, removed)), "trained": trained})
+    else:
+        print(f"{len(removed):,} entries removed" + (", and the trained vectors" if trained else ""))
 
 
 @app.command()
 def show(
-    word: Annotated[str, typer.Argument(help="A word or a phrase, in any form.")],
+    word: Annotated[str, typer.Argument(metavar="WORD", help="A word or a phrase, in any form.")],
     lang: Annotated[
         str | None, typer.Option(metavar="CODE", help="Its language, if its spelling does not tell.")
     ] = None,
@@ -146,6 +151,7 @@ def train(
     vectors: Annotated[
         list[str] | None, typer.Option(metavar="LANG=FILE", help="For mapping: a word2vec or fastText file.")
     ] = None,
+    as_json: JsonOption = False,
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
@@ -177,7 +183,11 @@ def train(
                 phrases=phrases,
                 alone=alone,
             )
-    print(f"{len(result.terms):,} terms learnt, used {'without' if result.replaces else 'beside'} an encoder")
+    if as_json:
+        print_json({"terms": len(result.terms), "replaces_encoder": result.replaces})
+    else:
+        used = "without" if result.replaces else "beside"
+        print(f"{len(result.terms):,} terms learnt, used {used} an encoder")
 
 
 @app.command()
@@ -185,6 +195,7 @@ def concepts(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Documents that exist in several languages.")
     ],
+    as_json: JsonOption = False,
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
@@ -197,7 +208,10 @@ def concepts(
 
     with showing_progress() as progress:
         count = set_concepts(open_index(store, name, model, progress), paths)
-    print(f"{count:,} concepts stored")
+    if as_json:
+        print_json({"concepts": count})
+    else:
+        print(f"{count:,} concepts stored")
 
 
 def _print_word(word: "Word") -> None:

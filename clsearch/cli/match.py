@@ -1,18 +1,35 @@
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clsearch.cli.compare import SentencesOption
-from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index, taught_lexicon
-from clsearch.cli.output import json_line, output_file, print_json, report, showing_progress, warn
-from clsearch.cli.reading import EncodingOption, FieldOption, FormatOption, SheetOption, read_options
+from clsearch.cli.options import (
+    IndexOption,
+    JsonOption,
+    ModelOption,
+    SentencesOption,
+    StoreOption,
+    open_index,
+    taught_lexicon,
+)
+from clsearch.cli.output import (
+    check_destination,
+    json_line,
+    note,
+    output_file,
+    print_json,
+    report,
+    showing_progress,
+    warn,
+)
+from clsearch.cli.reading import columns, option, reads_documents
 from clsearch.errors import ClsearchError
+from clsearch.formats.options import ReadOptions
 from clsearch.requirements.relation import Status
 
 if TYPE_CHECKING:
-    from clsearch.formats import ReadOptions
     from clsearch.index import Index
     from clsearch.requirements.results import Matches
 
@@ -23,12 +40,13 @@ _SHEETS = (".xlsx", ".csv")
 _ENDINGS = (*_SHEETS, ".html", ".json")
 
 
+@reads_documents
 def match(
     context: typer.Context,
     left: Annotated[Path, typer.Argument(metavar="LEFT", help="Requirements: a table, ReqIF or a text.")],
     right: Annotated[
         Path | None,
-        typer.Argument(metavar="[RIGHT]", help="The known ones. Without it, LEFT is matched with itself."),
+        typer.Argument(metavar="RIGHT", help="The known ones. Without it, LEFT is matched with itself."),
     ] = None,
     out: Annotated[
         Path | None,
@@ -41,33 +59,26 @@ def match(
         int, typer.Option(metavar="K", help="Counterparts for each, beyond duplicates and conflicts.")
     ] = 3,
     min_score: Annotated[
-        float | None, typer.Option(metavar="S", min=0, max=1, help="The least score of a related pair.")
+        float | None, typer.Option(metavar="X", min=0, max=1, help="The least score of a related pair.")
     ] = None,
     fail_on: Annotated[
-        list[Status] | None, typer.Option(help=f"End with status {FOUND} if there is one. Repeatable.")
+        list[Status] | None,
+        typer.Option(
+            metavar="STATUS", help=f"Exit with {FOUND} if there is one: {', '.join(Status)}. Repeatable."
+        ),
     ] = None,
     verdicts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Take verdicts from this earlier sheet, too.")
     ] = None,
     as_json: JsonOption = False,
-    field: FieldOption = None,
-    right_field: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="FIELD=COLUMN", help="--field for RIGHT alone.", rich_help_panel="Reading files"
-        ),
-    ] = None,
-    sheet: SheetOption = None,
-    right_sheet: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="--sheet for RIGHT alone.", rich_help_panel="Reading files"),
-    ] = None,
-    encoding: EncodingOption = None,
-    format: FormatOption = None,
+    right_field: Annotated[list[str] | None, option("FIELD=COLUMN", "--field for RIGHT alone.")] = None,
+    right_sheet: Annotated[str | None, option("NAME", "--sheet for RIGHT alone.")] = None,
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
     sentences: SentencesOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Say which requirements are already known, which contradict, and which are new.
 
@@ -80,19 +91,17 @@ def match(
 
     if right and against_index:
         raise ClsearchError("give either RIGHT or --against-index")
-    if out:
-        _check_destination(out, [left, right])
+    if out and out.suffix.lower() not in _ENDINGS:
+        raise ClsearchError(f"--out {out} must be a file that ends in one of {', '.join(_ENDINGS)}")
+    check_destination("--out", out, left, right)
     sheets = [verdicts, out if out and out.suffix.lower() in _SHEETS and out.exists() else None]
     reviews = [review for path in dict.fromkeys(sheets) if path for review in read_reviews(path)]
-    ours, problems = read_requirements(
-        left, read_options(field, encoding=encoding, format=format, sheet=sheet)
-    )
+    ours, problems = read_requirements(left, options)
     theirs = None
     if right:
-        options = read_options(
-            right_field or field, encoding=encoding, format=format, sheet=right_sheet or sheet
-        )
-        theirs, more = read_requirements(right, options if right_field else _where_it_fits(options, right))
+        options = replace(options, sheet=right_sheet or options.sheet)
+        options = replace(options, fields=columns(right_field) if right_field else _fitting(options, right))
+        theirs, more = read_requirements(right, options)
         problems += more
     if not ours or theirs == []:
         report(problems)
@@ -101,15 +110,16 @@ def match(
         getattr(context.get_parameter_source(each), "name", "") == "COMMANDLINE" for each in ("store", "name")
     )
     with showing_progress() as progress:
-        with_index = not right and (against_index or is_named)
+        index, with_index = (
+            open_index(store, name, model, progress),
+            not right and (against_index or is_named),
+        )
         found = matching.match(
             ours,
-            open_index(store, name, model, progress) if with_index else theirs,
+            index if with_index else theirs,
             top=top,
             min_score=min_score,
-            model=None
-            if with_index
-            else taught_lexicon(open_index(store, name, model, progress), is_named) or model,
+            model=None if with_index else taught_lexicon(index, is_named) or model,
             sentences=sentences,
             reviews=reviews,
             progress=progress,
@@ -121,37 +131,27 @@ def match(
     else:
         print_matches(found, with_pairs=not out)
     if found.lapsed:
-        warn(f"note: verdicts dropped because a text has changed or gone: {found.lapsed}")
+        note(f"verdicts dropped because a text has changed or gone: {found.lapsed}")
     if found.crowded:
-        warn(f"note: {len(found.crowded):,} requirements have very many counterparts; the nearest are listed")
+        note(f"{len(found.crowded):,} requirements have very many counterparts; the nearest are listed")
     report([*problems, *found.problems])
     if failing := [status for status in fail_on or () if found.has(status)]:
         warn(f"found: {', '.join(failing)}")
         raise typer.Exit(FOUND)
 
 
-def _check_destination(out: Path, inputs: Sequence[Path | None]) -> None:
-    if out.suffix.lower() not in _ENDINGS or out.is_dir():
-        raise ClsearchError(f"--out {out} must be a file that ends in one of {', '.join(_ENDINGS)}")
-    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
-        raise ClsearchError(f"--out {out} would overwrite an input; name another file")
-
-
-def _where_it_fits(options: "ReadOptions", path: Path) -> "ReadOptions":
+def _fitting(options: ReadOptions, path: Path) -> Mapping[str, str]:
     """--field is mostly meant for one file. It holds for the other only if that has the columns too."""
-    from dataclasses import replace
-
     from clsearch.formats import read_table
     from clsearch.formats.columns import named_columns
 
     if not options.fields or not path.is_file():
-        return options
+        return options.fields
     try:
         header = list(next(read_table(path, options)).cells)
     except (ClsearchError, StopIteration):
         header = []
-    fitting = {name: wanted for name, wanted in options.fields.items() if named_columns(wanted, header)}
-    return replace(options, fields=fitting)
+    return {name: wanted for name, wanted in options.fields.items() if named_columns(wanted, header)}
 
 
 def _save(found: "Matches", out: Path, title: str) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clsearch.cli.output import warn
+from clsearch.cli.output import note
 from clsearch.errors import ClsearchError
 from clsearch.filter import Filter
 from clsearch.progress import Progress, silent
@@ -43,6 +43,12 @@ ModelOption = Annotated[
         envvar="CLSEARCH_MODEL",
         help="labse, minilm, a Hugging Face name or a folder. Default: the index's own, or labse.",
         rich_help_panel="Index",
+    ),
+]
+SentencesOption = Annotated[
+    str | None,
+    typer.Option(
+        "--sentence-model", metavar="NAME", help="For vectors of sentences. Default: minilm, or else --model."
     ),
 ]
 ShardsOption = Annotated[
@@ -116,7 +122,7 @@ def taught_lexicon(index: "Index", must_exist: bool = False) -> "Lexicon | None"
     with index.store.reading() as view:
         if not view.blob(EDITION):
             return None
-        warn(f"note: using the lexicon of the index at {index.store.location}")
+        note(f"using the lexicon of the index at {index.store.location}")
         return index.lexicon(view)
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
-from clsearch.errors import Problem
+from clsearch.errors import ClsearchError, Problem
 from clsearch.progress import Progress
 
 if TYPE_CHECKING:
@@ -69,12 +69,29 @@ def warn(message: object) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def note(*remarks: str) -> None:
+    for remark in remarks:
+        warn(f"note: {remark}")
+
+
 def report(problems: Sequence[Problem]) -> None:
     """List what could not be done, and end with a failing status if there is any."""
     for problem in problems:
         warn(f"error: {problem}")
     if problems:
         raise typer.Exit(1)
+
+
+def check_destination(option: str, path: Path | None, *inputs: str | Path | None) -> None:
+    """Before the work, not after it."""
+    if path and path.is_dir():
+        raise ClsearchError(f"{option} {path} is a folder; name a file")
+    if (
+        path
+        and path.is_file()
+        and any(each and Path(each).exists() and path.samefile(each) for each in inputs)
+    ):
+        raise ClsearchError(f"{option} {path} would overwrite an input; name another file")
 
 
 @contextmanager

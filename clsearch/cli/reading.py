@@ -1,7 +1,9 @@
 """The options of every command that takes a file."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -11,44 +13,32 @@ from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats.options import DateOrder, ReadOptions
 
-
-def _option(name: str, metavar: str, description: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=description, rich_help_panel="Reading files")
+Command = Callable[..., None]
 
 
-FieldOption = Annotated[
-    list[str] | None,
-    _option(
-        "--field", "FIELD=COLUMN", "The column that holds a field, such as text=Beschreibung. Repeatable."
-    ),
-]
-IdPrefixOption = Annotated[str, _option("--id-prefix", "TEXT", "Put this before every id and reference.")]
-IdRootOption = Annotated[
-    Path | None,
-    _option("--id-root", "FOLDER", "Make files' ids relative to this folder, not your home folder."),
-]
-DateOrderOption = Annotated[
-    str | None,
-    _option("--date-order", "dmy|mdy", "How to read 03/04/2020 where the file does not settle it."),
-]
-EncodingOption = Annotated[
-    str | None, _option("--encoding", "NAME", "The encoding, such as koi8-r, if it is not recognised.")
-]
-FormatOption = Annotated[
-    str | None, _option("--format", "ENDING", "Read the input as this type, such as csv or jsonl.")
-]
-SheetOption = Annotated[str | None, _option("--sheet", "NAME", "Read only this sheet of a workbook.")]
+def option(metavar: str, description: str) -> Any:
+    return typer.Option(metavar=metavar, help=description, rich_help_panel="Reading files")
 
 
 def read_options(
-    field: list[str] | None = None,
-    *,
-    id_prefix: str = "",
-    id_root: Path | None = None,
-    date_order: str | None = None,
-    encoding: str | None = None,
-    format: str | None = None,
-    sheet: str | None = None,
+    field: Annotated[
+        list[str] | None,
+        option("FIELD=COLUMN", "The column that holds a field, such as text=Beschreibung. Repeatable."),
+    ] = None,
+    sheet: Annotated[str | None, option("NAME", "Read only this sheet of a workbook.")] = None,
+    format: Annotated[
+        str | None, option("ENDING", "Read the input as this type, such as csv or jsonl.")
+    ] = None,
+    encoding: Annotated[
+        str | None, option("NAME", "The encoding, such as koi8-r, if it is not recognised.")
+    ] = None,
+    date_order: Annotated[
+        str | None, option("dmy|mdy", "How to read 03/04/2020 where the file does not settle it.")
+    ] = None,
+    id_prefix: Annotated[str, option("TEXT", "Put this before every id and reference.")] = "",
+    id_root: Annotated[
+        Path | None, option("FOLDER", "Make files' ids relative to this folder, not your home folder.")
+    ] = None,
 ) -> ReadOptions:
     """The options as typed, checked before any file is opened."""
     if date_order not in (None, "dmy", "mdy"):
@@ -60,7 +50,7 @@ def read_options(
     except LookupError:
         raise ClsearchError(f"--encoding {encoding} is unknown; try utf-8, cp1251 or cp1252") from None
     return ReadOptions(
-        fields=dict(map(_field_and_column, field or [])),
+        fields=columns(field or []),
         id_prefix=id_prefix,
         id_root=id_root,
         date_order=cast(DateOrder | None, date_order),
@@ -70,6 +60,42 @@ def read_options(
     )
 
 
+def reads(*only: str) -> Callable[[Command], Command]:
+    """Gives a command the options of `read_options`, or those named, and hands it the result as `options`."""
+    shared = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for each in inspect.signature(read_options).parameters.values()
+        if each.name in only or not only
+    ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            options = read_options(**{each.name: given.pop(each.name) for each in shared})
+            command(**given, options=options)
+
+        own = [each for each in inspect.signature(command).parameters.values() if each.name != "options"]
+        run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+        return run
+
+    return decorate
+
+
+reads_documents = reads()
+reads_tables = reads("field", "sheet", "format", "encoding")
+
+
+def columns(assignments: Iterable[str]) -> dict[str, str]:
+    """What --field says."""
+    found = {}
+    for assignment in assignments:
+        field, _, column = (part.strip() for part in assignment.partition("="))
+        if not field or not column:
+            raise ClsearchError(f"--field takes FIELD=COLUMN, such as text=Beschreibung, not {assignment!r}")
+        found["date" if field.lower() == "year" else field.lower()] = column
+    return found
+
+
 def documents_of(items: Iterable[Document | Problem], problems: list[Problem]) -> Iterator[Document]:
     """Streams the documents, and adds the rest to `problems`."""
     for item in items:
@@ -77,10 +103,3 @@ def documents_of(items: Iterable[Document | Problem], problems: list[Problem]) -
             problems.append(item)
         else:
             yield item
-
-
-def _field_and_column(assignment: str) -> tuple[str, str]:
-    field, _, column = (part.strip() for part in assignment.partition("="))
-    if not field or not column:
-        raise ClsearchError(f"--field takes FIELD=COLUMN, such as text=Beschreibung, not {assignment!r}")
-    return "date" if field.lower() == "year" else field.lower(), column

@@ -12,7 +12,7 @@ from clsearch.cli.options import (
     StoreOption,
     open_index,
 )
-from clsearch.cli.output import print_json, printable, showing_progress, warn
+from clsearch.cli.output import note, print_json, printable, showing_progress
 
 
 def reindex(
@@ -42,7 +42,7 @@ def reindex(
         index = open_index(store, name, progress=progress)
         result = reindexing.reindex(index, model=model, to=target, overwrite=replace)
     if result.dropped:
-        warn(f"note: dropped what was fitted to the old model; make it again: {', '.join(result.dropped)}")
+        note(f"dropped what was fitted to the old model; make it again: {', '.join(result.dropped)}")
     if as_json:
         print_json(asdict(result))
     else:

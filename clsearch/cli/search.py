@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from clsearch.cli import reading
 from clsearch.cli.options import (
     BeforeOption,
     IndexOption,
@@ -17,10 +16,12 @@ from clsearch.cli.options import (
     make_filter,
     open_index,
 )
-from clsearch.cli.output import output_file, print_json, report, showing_progress, warn
+from clsearch.cli.output import check_destination, note, output_file, print_json, report, showing_progress
+from clsearch.cli.reading import documents_of, reads_documents
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.filter import Filter
+from clsearch.formats.options import ReadOptions
 from clsearch.retrieval.hits import Method
 
 if TYPE_CHECKING:
@@ -36,9 +37,10 @@ def _option(panel: str, name: str, metavar: str | None, description: str) -> Any
     return typer.Option(name, metavar=metavar, help=description, rich_help_panel=panel)
 
 
+@reads_documents
 def search(
     file: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help='The query; "-" is standard input.')
+        str | None, typer.Argument(metavar="FILE", help='The query; "-" is standard input.')
     ] = None,
     text: Annotated[str | None, _option("Query", "--text", "TEXT", "The query, typed out.")] = None,
     id: Annotated[str | None, _option("Query", "--id", "ID", "A stored document as the query.")] = None,
@@ -85,10 +87,8 @@ def search(
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
-    field: reading.FieldOption = None,
-    id_root: reading.IdRootOption = None,
-    encoding: reading.EncodingOption = None,
-    format: reading.FormatOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Find the documents that say the same things as a file or a text, in any language.
 
@@ -104,7 +104,7 @@ def search(
     if queries and (require or add or drop or show_query):
         raise ClsearchError("--require, --add, --drop and --show-query go with one query, not with --queries")
     filter, steering = make_filter(lang, before, where), Steering(require or (), add or (), drop or ())
-    options = reading.read_options(field, id_root=id_root, encoding=encoding, format=format)
+    check_destination("--run", run, queries)
     problems: list[Problem] = []
     with showing_progress() as progress:
         index = open_index(store, name, model, progress)
@@ -112,9 +112,9 @@ def search(
             _by_citations(index, method, influence) if influence or profile == ProfileName.TUNED else method
         )
         if queries is not None:
-            documents = reading.documents_of(read([queries], options), problems)
+            documents = documents_of(read([queries], options), problems)
             rankings = index.rank(documents, top=top, method=ranking, filter=filter, group_by=group_by)
-            _write_run(index, rankings, run, min_score or 0, filter)
+            _print_rankings(index, rankings, run, as_json, min_score or 0, filter)
             return report(problems)
         if file is not None:
             query, problems = read_document(file, options)
@@ -150,27 +150,32 @@ def _by_citations(index: "Index", method: Method, influence: bool) -> "Ranking":
         raise ClsearchError("--influence and --profile tuned go with the method hybrid")
     with index.searcher() as searcher:
         ranker = Ranker.load(searcher, influence, index.progress)
-    for note in ranker.notes:
-        warn(f"note: {note}")
+    note(*ranker.notes)
     return ranker.rank
 
 
-def _write_run(
+def _print_rankings(
     index: "Index",
     rankings: Iterable[tuple[Document, dict[str, float]]],
-    path: Path | None,
+    run: Path | None,
+    as_json: bool,
     min_score: float,
     filter: Filter,
 ) -> None:
     from clsearch.evaluation.trec import run_lines
 
     found: set[str] = set()
-    with output_file(path) as out:
+    listed = []
+    with output_file(run) as out:
         for query, ranking in rankings:
-            out.writelines(
-                run_lines(query.id, {id: score for id, score in ranking.items() if score >= min_score})
-            )
-            found.update(ranking if filter.before else ())
+            kept = {id: score for id, score in ranking.items() if score >= min_score}
+            if run or not as_json:
+                out.writelines(run_lines(query.id, kept))
+            if as_json:
+                listed.append({"id": query.id, "hits": [{"id": id, "score": kept[id]} for id in kept]})
+            found.update(kept if filter.before else ())
+    if as_json:
+        print_json({"queries": listed})
     with index.store.reading() as view:
         _warn_of_dates(
             sorted(id for id, each in view.documents(found).items() if filter.is_uncertain(each)), filter
@@ -180,9 +185,7 @@ def _write_run(
 def _warn_of_dates(ids: list[str], filter: Filter) -> None:
     if ids:
         listed = ", ".join(ids[:10]) + (f" and {len(ids) - 10:,} more" if len(ids) > 10 else "")
-        warn(
-            f"note: these are undated, or dated too coarsely, and may not be before {filter.before}: {listed}"
-        )
+        note(f"these are undated, or dated too coarsely, and may not be before {filter.before}: {listed}")
 
 
 def tour(index: "Index") -> None:

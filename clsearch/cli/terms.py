@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clsearch.cli.influence import AsOfOption, print_notes
+from clsearch.cli.influence import AsOfOption
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
-from clsearch.cli.output import console, print_json, print_table, showing_progress
+from clsearch.cli.output import console, note, print_json, print_table, showing_progress
 
 if TYPE_CHECKING:
     from clsearch.index import Index
@@ -17,7 +17,7 @@ def terms(
     words: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[TERM]...", help="Show these year by year: words or two-word phrases, in any language."
+            metavar="TERM...", help="Show these year by year: words or two-word phrases, in any language."
         ),
     ] = None,
     top: Annotated[int, typer.Option(metavar="K", min=1, help="Terms in each list.")] = 20,
@@ -51,7 +51,7 @@ def terms(
     else:
         _print_terms(f"Highest impact in {found.year}", found.terms)
         _print_terms(f"\nRising in {found.year}", found.rising)
-    print_notes(found.notes)
+    note(*found.notes)
 
 
 def _print_terms(heading: str, listed: Sequence["Term"]) -> None:

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clsearch.cli.influence import print_notes
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
-from clsearch.cli.output import print_json, print_table, showing_progress
+from clsearch.cli.output import note, print_json, print_table, showing_progress
 
 if TYPE_CHECKING:
     from clsearch.index import Index
@@ -36,7 +35,7 @@ def topics(
         print_json(found.to_json())
     else:
         _print_topics(found.topics)
-    print_notes(found.notes)
+    note(*found.notes)
 
 
 def _print_topics(found: Sequence["Topic"]) -> None:

@@ -1,8 +1,7 @@
 from dataclasses import asdict
 
-from clsearch.cli.influence import print_notes
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
-from clsearch.cli.output import console, print_json, print_table, showing_progress
+from clsearch.cli.output import console, note, print_json, print_table, showing_progress
 
 
 def tune(
@@ -43,4 +42,4 @@ def tune(
             "\nWeights: " + ", ".join(f"{part} {weight:.2f}" for part, weight in profile.weights.items())
         )
         out.print(f"Implicit links: ISTS from {profile.lower:.2f} to {profile.upper:.2f}")
-    print_notes(tuning.notes)
+    note(*tuning.notes)

@@ -82,6 +82,8 @@ def test_a_run_scores_as_ranked_and_evaluate_reads_the_same_files(cli, tmp_path)
     rows = [line.split() for line in (tmp_path / "run.txt").read_text().splitlines() if line.startswith("q1")]
     assert [row[2:4] for row in rows] == [["twin%200", "1"], ["twin%201", "2"], ["twin%202", "3"]]
     assert float(rows[0][4]) > float(rows[1][4]) > float(rows[2][4])
+    first, _ = cli("search", "--queries", "queries.jsonl", "--top", 3, "--json").json["queries"]
+    assert (first["id"], [hit["id"] for hit in first["hits"]]) == ("q1", ["twin 0", "twin 1", "twin 2"])
 
     files = ["--queries", "queries.jsonl", "--qrels", "qrels.txt", "--collection", "corpus.jsonl"]
     systems = cli("evaluate", "search", *files, "--json").json["systems"]
@@ -122,6 +124,22 @@ def test_a_mistake_gets_one_line(cli, arguments, cause):
     assert cause in result.err
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "search --queries a.csv --run",
+        "compare --pairs a.csv --out",
+        "match a.csv --out",
+        "check a.csv --report",
+    ],
+)
+def test_no_output_overwrites_an_input(cli, tmp_path, command):
+    (tmp_path / "a.csv").write_text("text\nA pump.\n")
+    result = cli(*command.split(), "./a.csv")
+    assert (result.status, "would overwrite an input" in result.err) == (1, True)
+    assert (tmp_path / "a.csv").read_text() == "text\nA pump.\n"
+
+
 def test_a_failed_download_gets_one_line_and_leaves_no_index(cli, tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -154,3 +172,11 @@ def leaves(command, name="clsearch"):
 
 def test_every_command_has_an_example():
     assert [name for name, command in leaves(get_command(app)).items() if name not in command.help] == []
+
+
+def test_commands_share_their_options():
+    for name, command in leaves(get_command(app)).items():
+        options = {each for parameter in command.params for each in parameter.opts}
+        assert "--json" in options or name in ("clsearch demo", "clsearch export"), name
+        assert ("--store" in options) == ("--index" in options), name
+        assert ("--encoding" in options) == ("--sheet" in options), name
