@@ -23,7 +23,8 @@ ALONE_CHARACTERS = 4_000_000
 """So much text is analysed in the calling process, since a worker takes seconds to learn the common words."""
 
 _MOST_WORKERS = 7  # the process that stores their work cannot keep more of them busy
-_AHEAD = 40  # chunks: enough to keep the workers busy while a batch is committed
+# Enough to keep the workers busy while a batch is committed.
+_CHUNKS_AHEAD, _CHARACTERS_AHEAD = 40, 20_000_000
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 
 Analysed = list[tuple[Document, Analysis]]
@@ -34,7 +35,7 @@ def analyse_chunks(chunks: Iterable[list[Document]], default: str) -> Iterator[A
     stream, characters, count = iter(chunks), 0, min(cores() - 1, _MOST_WORKERS)
     for chunk in stream:
         yield [(document, analyse_document(document, default)) for document in chunk]
-        characters += sum(len(document.text) for document in chunk)
+        characters += _characters(chunk)
         if characters > ALONE_CHARACTERS and count and sys.executable:
             yield from _in_workers(stream, default, count)
 
@@ -60,13 +61,19 @@ def _in_workers(chunks: Iterator[list[Document]], default: str, count: int) -> I
         threads = stack.enter_context(ThreadPoolExecutor(count))
         for _ in range(count):
             idle.put(_start(stack))
-        pending: deque[Future[Analysed]] = deque()
+        pending: deque[tuple[Future[Analysed], int]] = deque()
         for chunk in chunks:
-            pending.append(threads.submit(ask, chunk))
-            if len(pending) > _AHEAD:
-                yield pending.popleft().result()
+            pending.append((threads.submit(ask, chunk), _characters(chunk)))
+            while len(pending) > count and (
+                len(pending) > _CHUNKS_AHEAD or sum(size for _, size in pending) > _CHARACTERS_AHEAD
+            ):
+                yield pending.popleft()[0].result()
         while pending:
-            yield pending.popleft().result()
+            yield pending.popleft()[0].result()
+
+
+def _characters(chunk: list[Document]) -> int:
+    return sum(len(document.text) for document in chunk)
 
 
 def _start(stack: ExitStack) -> "subprocess.Popen[bytes]":
