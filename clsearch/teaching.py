@@ -9,6 +9,7 @@ from clsearch import indexing
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.formats.aligned import read_aligned, read_glossary, read_parallel, read_sentences
+from clsearch.formats.options import DEFAULTS, ReadOptions
 from clsearch.index import Index
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.glossary import Glossary, GlossaryEntry, make_entries
@@ -43,9 +44,11 @@ class Word:
     glossary: list[GlossaryEntry]
 
 
-def add_glossary(index: Index, path: str | Path, languages: Sequence[str] = ()) -> GlossaryReport:
+def add_glossary(
+    index: Index, path: str | Path, languages: Sequence[str] = (), *, options: ReadOptions = DEFAULTS
+) -> GlossaryReport:
     """From a table with a column for each language, a TBX file or a two-column word list."""
-    rows = read_glossary(path, languages)
+    rows = read_glossary(path, languages, options=options)
     index.progress("Reading the glossary", 0, None)
     entries = [entry for entry in make_entries(rows, Path(path).name) if entry]
     if not entries:
@@ -90,9 +93,11 @@ def train_bilingual(
     languages: Sequence[str] = (),
     phrases: bool = True,
     alone: bool = False,
+    options: ReadOptions = DEFAULTS,
 ) -> Trained:
     """From tables or TMX files of sentence pairs, or two line-aligned files. `alone` replaces the encoder."""
-    return set_trained(index, word2vec.train(read_parallel(paths, languages), phrases, index.progress), alone)
+    pairs = read_parallel(paths, languages, options=options)
+    return set_trained(index, word2vec.train(pairs, phrases, index.progress), alone)
 
 
 def train_mapping(
@@ -101,20 +106,25 @@ def train_mapping(
     *,
     texts: Mapping[str, Path] | None = None,
     vectors: Mapping[str, Path] | None = None,
+    languages: Sequence[str] = (),
     phrases: bool = True,
     alone: bool = False,
+    options: ReadOptions = DEFAULTS,
 ) -> Trained:
-    """From two languages' own spaces, each trained on a text or read from a file, and a seed dictionary."""
+    """From two languages' own spaces, each trained on a text or read from a file, and a seed dictionary.
+
+    `languages` are those of the seed's columns, where neither a header nor its words tell them.
+    """
     texts, vectors = texts or {}, vectors or {}
     if len({*texts, *vectors}) != 2 or len(texts) + len(vectors) != 2:
         raise ClsearchError("the mapping method needs a text or a file of vectors for each of two languages")
-    seeds = [entry.terms for entry in make_entries(read_glossary(seed)) if entry]
+    seeds = [entry.terms for entry in make_entries(read_glossary(seed, languages, options=options)) if entry]
     first, second = (
+        *(mapping.load_space(path, lang, index.progress) for lang, path in vectors.items()),
         *(
-            word2vec.train(read_sentences(path, lang), phrases, index.progress)
+            word2vec.train(read_sentences(path, lang, options=options), phrases, index.progress)
             for lang, path in texts.items()
         ),
-        *(mapping.load_space(path, lang, index.progress) for lang, path in vectors.items()),
     )
     return set_trained(index, mapping.align(first, second, seeds), alone)
 
@@ -132,11 +142,11 @@ def forget_trained(index: Index) -> None:
         _teach(index, writer, lexicon.taught(None, lexicon.glossary), None)
 
 
-def set_concepts(index: Index, paths: Sequence[str | Path]) -> int:
+def set_concepts(index: Index, paths: Sequence[str | Path], *, options: ReadOptions = DEFAULTS) -> int:
     """Give `--method esa` its concepts: aligned documents. Returns how many there are."""
     from clsearch.retrieval import esa
 
-    rows = read_aligned(paths)
+    rows = read_aligned(paths, options=options)
     if len(rows) < _LEAST_CONCEPTS:
         raise ClsearchError(
             f"only {len(rows)} documents are there in two languages, and {_LEAST_CONCEPTS} must be"

@@ -23,6 +23,7 @@ class Format:
 
 TEXT = Format("prose", "plain", "read_plain")
 DELIMITED = Format("grid", "delimited", "read_delimited")
+WORKBOOK = Format("grid", "workbooks", "read_workbook")
 _JSON = Format("records", "json_records", "read_values")
 _JSON_LINES = Format("records", "json_records", "read_lines")
 _BY_ENDINGS = {
@@ -33,7 +34,7 @@ _BY_ENDINGS = {
     "docx docm": Format("prose", "docx", "read_docx"),
     "odt": Format("prose", "odt", "read_odt"),
     "csv tsv tab": DELIMITED,
-    "xlsx xlsm xls ods": Format("grid", "workbooks", "read_workbook"),
+    "xlsx xlsm xls ods": WORKBOOK,
     "json": _JSON,
     "jsonl ndjson": _JSON_LINES,
     "parquet": Format("records", "parquet", "read_parquet"),

@@ -22,15 +22,15 @@ _SAMPLE_LINES = 200
 
 
 def read_delimited(source: Source, *, needs_text: bool = False) -> Iterator[Row | Problem]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARS))
-    return grids.under_header(_lines(source), source.options.fields, needs_text=needs_text)
+    return grids.under_header(split_lines(source), source.options.fields, needs_text=needs_text)
 
 
 def _reader(lines: Iterable[str], separator: str, **dialect: Any) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, **dialect)
 
 
-def _lines(source: Source) -> Iterator[grids.Line | Problem]:
+def split_lines(source: Source) -> Iterator[grids.Line | Problem]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_CHARS))
     sample = list(islice(source.lines(), _SAMPLE_LINES))
     declared = _DECLARED.fullmatch(sample[0]) if sample else None
     separator = declared[1] if declared else _separator(sample, source)

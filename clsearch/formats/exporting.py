@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from clsearch.document import LITERAL, Document
-from clsearch.formats.options import ReadOptions
+from clsearch.formats.options import DEFAULTS
 from clsearch.formats.records import Records
 from clsearch.formats.rows import Row
 from clsearch.formats.sources import STDIN, Source
@@ -12,7 +12,7 @@ from clsearch.formats.sources import STDIN, Source
 
 def as_records(documents: Iterable[Document]) -> Iterator[dict[str, Any]]:
     """A record that would be misread, as when its metadata has a "year" or a "Title", is marked literal."""
-    reader = Records(Source(STDIN, ReadOptions()), tuple, is_grid=False)
+    reader = Records(Source(STDIN, DEFAULTS), tuple, is_grid=False)
     for document in documents:
         record = document.to_record()
         again, _ = reader.read(Row(record, ""))

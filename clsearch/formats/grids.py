@@ -26,17 +26,21 @@ def trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
+def _usual_width(rows: list[list[str]]) -> int:
+    return Counter(map(len, reversed(rows))).most_common(1)[0][0]
+
+
+def past_titles(rows: list[list[str]]) -> int:
+    """The place of the first row that is as wide as the table."""
+    width = _usual_width(rows)
+    return next(
+        (at for at, row in enumerate(rows) if len(row) >= width and 2 * sum(map(bool, row)) > width), 0
+    )
+
+
 def find_header(rows: list[list[str]], chosen: Mapping[str, str]) -> int:
     """The first row as wide as the table, unless a row of known names shows that to be a title."""
-    usual_width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
-    first_wide = next(
-        (
-            at
-            for at, row in enumerate(rows)
-            if len(row) >= usual_width and 2 * sum(map(bool, row)) > usual_width
-        ),
-        0,
-    )
+    usual_width, first_wide = _usual_width(rows), past_titles(rows)
     for at, row in enumerate(rows):
         known = set(map(columns.usual_field, filter(None, row))) - {None}
         stands_out = len(known) + len(chosen) > 1 or exports.recognise(row) or len(row) == usual_width == 1

@@ -25,3 +25,6 @@ class ReadOptions:
     """A file ending, such as "csv", that overrides the file's own."""
     sheet: str | None = None
     """The only sheet to read from workbooks."""
+
+
+DEFAULTS = ReadOptions()

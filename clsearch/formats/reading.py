@@ -11,19 +11,18 @@ from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats.catalogue import DELIMITED, TEXT, Format, format_of
 from clsearch.formats.decoding import BOM
-from clsearch.formats.options import ReadOptions
+from clsearch.formats.options import DEFAULTS, ReadOptions
 from clsearch.formats.prose import PARAGRAPH, Prose
 from clsearch.formats.records import Records
 from clsearch.formats.rows import Row
 from clsearch.formats.sources import STDIN, Source, find_sources
 
-_DEFAULTS = ReadOptions()
 _FAULTS = (ClsearchError, OSError, EOFError, zlib.error, UnicodeError)
 
 
 def read(
     paths: Iterable[str | Path],
-    options: ReadOptions = _DEFAULTS,
+    options: ReadOptions = DEFAULTS,
     progress: Callable[[int, int], None] | None = None,
 ) -> Iterator[Document | Problem]:
     """Streams the documents of files, folders and "-", and a Problem for whatever cannot be read.
@@ -49,9 +48,9 @@ def read(
             progress(done, total)
 
 
-def read_document(path: str | Path, options: ReadOptions = _DEFAULTS) -> tuple[Document, list[Problem]]:
+def read_document(path: str | Path, options: ReadOptions = DEFAULTS) -> tuple[Document, list[Problem]]:
     """One file as one text. The records of a table are joined, unless there is only one."""
-    with _opened(path, options) as source:
+    with opened(path, options) as source:
         items = list(_documents(source))
         documents = [item for item in items if isinstance(item, Document)]
         problems = [item for item in items if isinstance(item, Problem)]
@@ -63,9 +62,9 @@ def read_document(path: str | Path, options: ReadOptions = _DEFAULTS) -> tuple[D
     return documents[0], problems
 
 
-def read_table(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[Row]:
+def read_table(path: str | Path, options: ReadOptions = DEFAULTS) -> Iterator[Row]:
     """The rows of any tabular file, whatever its columns. A row that cannot be read is an error."""
-    with _opened(path, options) as source:
+    with opened(path, options) as source:
         format_ = format_of(source)
         format_ = DELIMITED if format_ == TEXT else format_
         if format_.shape == "prose":
@@ -79,15 +78,15 @@ def read_table(path: str | Path, options: ReadOptions = _DEFAULTS) -> Iterator[R
     raise ClsearchError(str(row))
 
 
-def read_text(path: str | Path, options: ReadOptions = _DEFAULTS, *, keep_bom: bool = False) -> str:
+def read_text(path: str | Path, options: ReadOptions = DEFAULTS, *, keep_bom: bool = False) -> str:
     """A file's characters, line ends as stored. With `keep_bom`, offsets are those of the stored file."""
-    with _opened(path, options) as source:
+    with opened(path, options) as source:
         text = source.read_text()
     return text if keep_bom else text.removeprefix(BOM)
 
 
 @contextmanager
-def _opened(path: str | Path, options: ReadOptions) -> Iterator[Source]:
+def opened(path: str | Path, options: ReadOptions) -> Iterator[Source]:
     """A single file, whose every fault is an error that names it."""
     try:
         with closing(Source(path, options)) as source:

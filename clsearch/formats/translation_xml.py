@@ -32,7 +32,7 @@ def read_units(source: Source) -> Iterator[list[tuple[str, str]]]:
                 while unit.getprevious() is not None:
                     del unit.getparent()[0]
         except etree.XMLSyntaxError as error:
-            raise ClsearchError(f"{source.name}: its XML is damaged ({error.msg})") from None
+            raise ClsearchError(f"its XML is damaged ({error.msg})") from None
 
 
 def _words(element: Any) -> str:

@@ -3,10 +3,10 @@
 import io
 import re
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain, islice
 from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats import grids, limits
@@ -19,47 +19,57 @@ _FILLED_CELL = re.compile(rb'\br="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 
 
 def read_workbook(source: Source, *, needs_text: bool = False) -> Iterator[Row | Problem]:
+    covers: list[Problem] = []
+    has_table = False
+    for name, lines in sheets(source):
+        opening, where = list(islice(lines, grids.OPENING_ROWS)), f"{source.name}[{name}]"
+        try:
+            yield from grids.under_header(
+                chain(opening, lines), source.options.fields, needs_text=needs_text, sheet=name
+            )
+        except ClsearchError as error:
+            if not _holds_sentences(opening):
+                covers.append(Problem(where, str(error)))
+                continue
+            yield Problem(where, f"{error}, or choose a sheet with --sheet")
+        has_table = True
+    if not has_table:
+        yield from covers
+
+
+def sheets(source: Source) -> Iterator[tuple[str, Iterator[grids.Line]]]:
+    """The name and the rows of each sheet that is to be read and is not empty."""
     data = source.read_bytes(limits.FILE_BYTES)
     if not data.startswith(OLD_OFFICE):
         with open_archive(data) as archive:
             _check_extent(archive)
     try:
-        yield from _sheets(CalamineWorkbook.from_filelike(io.BytesIO(data)), source, needs_text)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for name in _chosen(workbook, source.options.sheet):
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.start is not None:
+                yield name, _lines(sheet, f"{source.name}[{name}]")
     except PasswordError:
         raise ClsearchError(ENCRYPTED) from None
     except CalamineError as error:
         raise ClsearchError(f"it is damaged or encrypted ({error})") from None
 
 
-def _sheets(workbook: CalamineWorkbook, source: Source, needs_text: bool) -> Iterator[Row | Problem]:
-    names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    if wanted := source.options.sheet:
-        names = [name for name in workbook.sheet_names if name.casefold() == wanted.casefold()]
-        if not names:
-            raise ClsearchError(
-                f"it has no sheet {wanted!r}, only {', '.join(map(repr, workbook.sheet_names))}"
-            )
-    covers: list[Problem] = []
-    for name in names:
-        sheet, where = workbook.get_sheet_by_name(name, load_merged_cells=False), f"{source.name}[{name}]"
-        if sheet.start is None:
-            continue
-        lines = ((f"{where}:{at}", list(map(as_text, row))) for at, row in enumerate(sheet.iter_rows(), 1))
-        try:
-            yield from grids.under_header(lines, source.options.fields, needs_text=needs_text, sheet=name)
-        except ClsearchError as error:
-            if _holds_sentences(sheet):
-                yield Problem(where, f"{error}, or choose a sheet with --sheet")
-            else:
-                covers.append(Problem(where, str(error)))
-    if len(covers) == len(names):
-        yield from covers
+def _chosen(workbook: CalamineWorkbook, wanted: str | None) -> list[str]:
+    if not wanted:
+        return [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    if names := [name for name in workbook.sheet_names if name.casefold() == wanted.casefold()]:
+        return names
+    raise ClsearchError(f"it has no sheet {wanted!r}, only {', '.join(map(repr, workbook.sheet_names))}")
 
 
-def _holds_sentences(sheet: Any) -> bool:
+def _lines(sheet: CalamineSheet, where: str) -> Iterator[grids.Line]:
+    return ((f"{where}:{at}", list(map(as_text, row))) for at, row in enumerate(sheet.iter_rows(), 1))
+
+
+def _holds_sentences(lines: list[grids.Line]) -> bool:
     """Tells a table whose text column has an unknown name from a cover sheet or a legend."""
-    rows = sheet.to_python(nrows=grids.OPENING_ROWS)
-    return sum(any(as_text(cell).count(" ") >= 3 for cell in row) for row in rows) >= 2
+    return sum(any(cell.count(" ") >= 3 for cell in cells) for _, cells in lines) >= 2
 
 
 def _check_extent(archive: ZipFile) -> None:

@@ -1,5 +1,6 @@
 import zipfile
 
+import openpyxl
 import pytest
 
 from clsearch.document import Document
@@ -22,6 +23,22 @@ def save(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    """Writes an XLSX file from each sheet's rows. Its first sheet is empty."""
+
+    def workbook(**sheets):
+        book = openpyxl.Workbook()
+        for name, rows in sheets.items():
+            sheet = book.create_sheet(name)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / "p.xlsx")
+        return tmp_path / "p.xlsx"
+
+    return workbook
 
 
 @pytest.fixture(scope="session")

@@ -79,31 +79,23 @@ def test_unknown_columns_are_named_with_field(save, load):
     assert "'Nr', 'Wortlaut' with --field text=NAME" in load(save("q.csv", "Nr,Wortlaut\n1,a\n"))[1][0]
 
 
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(path)
-    return path
+def test_an_empty_sheet_does_not_hide_why_a_workbook_is_unread(workbook, load):
+    assert "--field text=NAME" in load(workbook(A=[["Nr", "Wortlaut"], [1, "a"]]))[1][0]
 
 
-def test_a_workbook_with_a_cover_sheet(tmp_path, load):
+def test_a_workbook_with_a_cover_sheet(workbook, load):
     rows = [[], [None, "Lastenheft"], [None, "ID", "Text", "Datum", "CPC"]]
     rows += [
         [None, "007", PUMPS[0].text, datetime.date(2020, 6, 13), "F04D\nF04B"],
         [None, 101, PUMPS[1].text],
     ]
-    documents, problems = load(workbook(tmp_path / "p.xlsx", Cover=[["Version", 2]], Pumps=rows))
+    documents, problems = load(workbook(Cover=[["Version", 2]], Pumps=rows))
     assert (documents, problems) == (PUMPS, [])
     assert documents[1].location.endswith("p.xlsx[Pumps]:5")
 
 
-def test_sheets_are_sources_of_their_own(tmp_path, load):
-    path = workbook(
-        tmp_path / "p.xlsx", A=[["id", "text"], ["REQ-1", "a"]], B=[["id", "text"], ["REQ-1", "b"]]
-    )
+def test_sheets_are_sources_of_their_own(workbook, load):
+    path = workbook(A=[["id", "text"], ["REQ-1", "a"]], B=[["id", "text"], ["REQ-1", "b"]])
     assert [document.source for document in load(path)[0]] == [f"{path}#A", f"{path}#B"]
     assert [document.text for document in load(path, sheet="b")[0]] == ["b"]
 

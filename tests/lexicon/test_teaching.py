@@ -4,7 +4,7 @@ import random
 import pytest
 
 from clsearch import ClsearchError, Document, Filter, Index, teaching
-from clsearch.formats.aligned import read_glossary, read_parallel
+from clsearch.formats import ReadOptions
 
 WORDS = """
 pump насос water вода engine двигатель valve клапан steel сталь wind ветер house дом river река road
@@ -27,8 +27,8 @@ def sentences(count, seed=0):
         yield "the " + ", ".join(en for en, _ in chosen), ", ".join(ru for _, ru in chosen)
 
 
-def write(path, lines):
-    path.write_text("\n".join(lines) + "\n", "utf-8")
+def write(path, lines, encoding="utf-8"):
+    path.write_text("\n".join(lines) + "\n", encoding)
     return path
 
 
@@ -66,48 +66,10 @@ def test_a_glossary_holds_for_old_documents_until_it_is_removed(jargon, tmp_path
         assert "en:torque_limiter" not in view.vocabulary().terms
 
 
-TBX = """<martif><text><body><termEntry><langSet xml:lang="de-DE"><tig><term>Laufrad</term></tig></langSet>
-<langSet xml:lang="en"><tig><term>impeller</term></tig><tig><term>pump wheel</term></tig></langSet>
-    </termEntry></body></text></martif>"""
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "expected"),
-    [
-        ("a.tbx", TBX, [{"de": ["Laufrad"], "en": ["impeller", "pump wheel"]}]),
-        (
-            "a.tsv",
-            "ID\tDE\ten-GB\n1\tLaufrad\timpeller; pump wheel",
-            [{"de": ["Laufrad"], "en": ["impeller", "pump wheel"]}],
-        ),
-        (
-            "a.txt",
-            "насос pump\nвода water",
-            [{"ru": ["насос"], "en": ["pump"]}, {"ru": ["вода"], "en": ["water"]}],
-        ),
-        ("a.txt", "\ufeffheat pump = тепловой насос\r", [{"en": ["heat pump"], "ru": ["тепловой насос"]}]),
-        (
-            "a.csv",
-            "насос,pump\nвода,water",
-            [{"ru": ["насос"], "en": ["pump"]}, {"ru": ["вода"], "en": ["water"]}],
-        ),
-    ],
-)
-def test_glossary_files(tmp_path, name, content, expected):
-    assert read_glossary(write(tmp_path / name, [content])) == expected
-
-
-def test_tmx_drops_formatting(tmp_path):
-    unit = '<tu><tuv xml:lang="EN-US"><seg>A <bpt>&lt;b&gt;</bpt>pump</seg></tuv>'
-    unit += '<tuv xml:lang="ru"><seg>Насос</seg></tuv></tu>'
-    path = write(tmp_path / "a.tmx", [f"<tmx><body>{unit}</body></tmx>"])
-    assert list(read_parallel([path])) == [{"en": "A pump", "ru": "Насос"}]
-
-
 def test_training_alone_needs_no_model(store, tmp_path):
     index = Index(store, "trained-alone")
-    path = write(tmp_path / "pairs.tsv", ["en\tru", *map("\t".join, sentences(600))])
-    teaching.train_bilingual(index, [path], alone=True)
+    path = write(tmp_path / "pairs.tsv", ["en\tru", *map("\t".join, sentences(600))], "koi8-r")
+    teaching.train_bilingual(index, [path], alone=True, options=ReadOptions(encoding="koi8-r"))
     index.add(word_documents())
     assert index.info().model == "none"
     assert index.search("хлеб, молоко, лошадь и мост")[0].id == "8"
