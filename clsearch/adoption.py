@@ -74,7 +74,12 @@ def adopt(
     source = f"the index {original} of cluster {connection.server.cluster}"
     origin = _Origin(original, original, source, replace(options, fields={"id": "_id", **options.fields}))
     met: set[str | None] = set()
-    report = index.add(_noting(_read(origin, rows), lambda item: met.add(item.id)), replace=overwrite)
+
+    def note(item: Document | Problem) -> None:
+        # A record that cannot be read is named by its id as given, and keeps the copy that it has.
+        met.add(options.id_prefix + item.id if isinstance(item, Problem) and item.id else item.id)
+
+    report = index.add(_noting(_read(origin, rows), note), replace=overwrite)
     gone = []
     if None not in met:  # a record with no readable id could be any of them
         gone = [
@@ -91,12 +96,18 @@ def index_pending(index: Index, options: ReadOptions = _DEFAULTS, *, overwrite: 
     store = _cluster(index, "--pending")
     index.create()  # so that there is something for those programs to write to
     prefix = f"{store.name}/"
-    ids: dict[str, str] = {}  # by `_id`
+    ids: dict[str, str | None] = {}  # by `_id`; None for one that is unreadable or repeats another
 
     with store.writing() as writer:
 
-        def rows() -> Iterator[Row]:
+        def claimed() -> Iterator[Json]:
             for hit in writer.claim_pending():
+                ids[hit["_id"]] = None
+                yield hit
+
+        def rows() -> Iterator[Row]:
+            # A second pass, to settle the order of day and month, must not claim what was written since.
+            for hit in writer.pending() if ids else claimed():
                 cells = {name: value for name, value in _flat(hit["_source"]) if name not in _STAMPS}
                 if cells.get("date"):
                     cells.pop("year", None)
@@ -108,10 +119,11 @@ def index_pending(index: Index, options: ReadOptions = _DEFAULTS, *, overwrite: 
 
         items = _noting(_read(_Origin(store.name, store.name, "a pending document", options), rows), note)
         report = indexing.add(writer, index.lexicon(writer), items, overwrite, index.progress)
-        failed = {problem.where.removeprefix(prefix) for problem in report.problems}
-        writer.discard_pending(
-            key for key, id in ids.items() if key not in failed and key != document_key(id)
-        )
+        for problem in report.problems:
+            key = problem.where.removeprefix(prefix)
+            if ids.get(key) in (None, problem.id):  # else it was stored after all, under a numbered id
+                ids.pop(key, None)
+        writer.discard_pending(key for key, id in ids.items() if id is None or key != document_key(id))
     return report
 
 

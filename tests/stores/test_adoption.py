@@ -83,3 +83,42 @@ def test_the_pipelines_check_and_mark_raw_documents(cluster, kit, write):
     assert (record["pending"], record["year"]) == (True, 2020) and record["indexed_at"]
     with pytest.raises(ClsearchError, match="needs a field called text"):
         write(store.name, "b", {"message": "A pump."})
+
+
+def test_a_record_with_a_problem_keeps_its_last_copy_under_an_id_prefix(cluster, kit, write):
+    theirs, index = kit.name(), Index(cluster, kit.name(), model="minilm")
+    for date in ("2020", "31.02.2020"):
+        write(theirs, "1", {"text": "A pump.", "date": date})
+        report = adopt(index, theirs, ReadOptions(id_prefix="p-"))
+    assert (len(report.problems), report.deleted, index.get("p-1").date) == (1, 0, "2020")
+
+
+def test_pending_documents_that_share_an_id_are_settled_in_one_run(cluster, kit, write):
+    index = Index(cluster, kit.name(), model="minilm")
+    index.create()
+    for key, text in {"1": "A pump.", "2": "A pump.", "3": "A valve."}.items():
+        write(index.store.name, key, {"id": "a", "text": text})
+    assert "kept as a~2" in index_pending(index).problems[0].message
+    assert index.info().engine["pending"] == 0
+    assert {each.text for each in index.export()} == {"A pump.", "A valve."}
+
+
+def test_what_changes_after_a_pending_document_was_read_is_not_undone(cluster, kit, write):
+    """The date of "b" makes the reader go through all of them again."""
+    name = kit.name()
+    index = Index(cluster, name, model="minilm")
+    index.create()
+    for key, date in {"a": "2020", "b": "01/02/2020", "c": "30/01/2020"}.items():
+        write(name, key, {"text": "An old pump.", "date": date})
+    request, late = index.store.connection.request, [("a", {"text": "A new pump."}), ("c", None)]
+
+    def racing(method, path, *rest, **options):
+        answer = request(method, path, *rest, **options)
+        if "scroll=" in path and late:
+            write(name, *late.pop(0))
+        return answer
+
+    index.store.connection.request = racing
+    assert {problem.id for problem in index_pending(index).problems} == {"a", "c"}
+    index_pending(index)
+    assert {each.id: each.text for each in index.export()} == {"a": "A new pump.", "b": "An old pump."}

@@ -70,7 +70,7 @@ def test_a_term_survives_when_one_machine_drops_it_as_another_takes_it_up(cluste
 
 def test_documents_that_another_program_deletes_are_counted_out(cluster, kit):
     store = kit.open(cluster, [Document("a", "pump"), Document("b", "valve")])
-    store.connection.request("DELETE", f"/{store.name}/_doc/a?refresh=true")
+    store.connection.request("DELETE", f"/{store.name}/_doc/a")
     kit.put(store, [])
     assert set(kit.assert_consistent(store)) == {"b"}
 

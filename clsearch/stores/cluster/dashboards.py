@@ -18,9 +18,8 @@ _COUNT = {"id": "1", "enabled": True, "type": "count", "schema": "metric", "para
 
 def saved_objects(name: str) -> list[Json]:
     """A data view, saved searches, charts and a dashboard for the index of this name."""
-    view = _saved(
-        name, "index-pattern", "documents", {"title": name}
-    )  # with no time field, nothing is hidden
+    # It has no time field, so that Discover hides no old document.
+    view = _saved(name, "index-pattern", "documents", {"title": name})
     scores = [f"derived.{score}" for score in ("pagerank", "iii", "forecast", "cited_by", "topic")]
     charts = [
         _chart(name, view, "Languages", "pie", _terms("lang", 10)),

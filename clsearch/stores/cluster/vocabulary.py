@@ -34,14 +34,12 @@ class Vocabulary:
 
     def whole(self) -> Terms:
         if self._whole is None:
-            body = {
-                "query": {"term": {"kind": "term"}},
-                "size": _AT_ONCE,
-                **queries.columns("term_id", "row"),
-            }
-            pages = self._connection.pages(self._build.lexicon, body, "term_id")
-            self._whole = self._table({id: row for page in pages for id, row in _rows_in(page)})
+            self._whole = self._table(dict(self._scan()))
         return self._whole
+
+    def names(self) -> Iterator[str]:
+        """Every term, without holding the vectors."""
+        return (json.loads(row[self._dimension :])[0] for _, row in self._scan())
 
     def select(self, ids: NDArray[np.int64]) -> Terms:
         whole = self._whole or self._table({})
@@ -105,6 +103,11 @@ class Vocabulary:
         if len(known) > _REMEMBERED:
             self._rows = {}
         return {id: known[id] for id in wanted if id in known}
+
+    def _scan(self) -> Iterator[tuple[int, bytes]]:
+        body = {"query": {"term": {"kind": "term"}}, "size": _AT_ONCE, **queries.columns("term_id", "row")}
+        for page in self._connection.pages(self._build.lexicon, body, "term_id"):
+            yield from _rows_in(page)
 
     def _find(self, ids: Sequence[int], *fields: str) -> Iterator[Json]:
         for start in range(0, len(ids), _AT_ONCE):

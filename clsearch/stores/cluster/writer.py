@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clsearch.errors import Problem
 from clsearch.lexicon import Terms
@@ -30,6 +31,7 @@ ABANDONED_SECONDS = 3600
 """A note of this age is a dead writer's."""
 
 _AT_ONCE = 1000  # documents that are looked up together
+_DELETED_AT_ONCE = 20_000  # their lemmas are held in memory
 _BEFORE = "lemmas,clsearch.digest,clsearch.derived"
 
 
@@ -50,7 +52,7 @@ class ClusterWriter(ClusterView):
         for is_last in attempts():
             before = self._look_up(left, _BEFORE)
             for key in [key for key in left if self._is_rewritten(key, before.get(key))]:
-                refused[key] = "it was written again meanwhile, and stays pending"
+                refused[key] = "it was deleted or written again meanwhile; a new version stays pending"
                 del left[key]
             new |= {key for key in left.keys() | refused.keys() if not _digest(before.get(key))}
             with self._touching({*map(term_key, needed.terms), *_lemmas(before.values())}):
@@ -74,11 +76,13 @@ class ClusterWriter(ClusterView):
             raise Rejected(problems, len(new & refused.keys()))
 
     def delete(self, ids: Collection[str]) -> None:
-        while before := self._analysed(ids, _BEFORE):
-            with self._touching(set(_lemmas(before.values()))):
-                steps = (action("delete", key, **unchanged(found)) for key, found in before.items())
-                if self._connection.write(self._build.documents, steps):
-                    return
+        wanted = list(ids)
+        for start in range(0, len(wanted), _DELETED_AT_ONCE):
+            while before := self._analysed(wanted[start : start + _DELETED_AT_ONCE], _BEFORE):
+                with self._touching(set(_lemmas(before.values()))):
+                    steps = (action("delete", key, **unchanged(found)) for key, found in before.items())
+                    if self._connection.write(self._build.documents, steps):
+                        break
 
     def set_terms(self, terms: Terms) -> None:
         with self._touching(set()):
@@ -91,7 +95,8 @@ class ClusterWriter(ClusterView):
         def updates() -> Iterator[bytes]:
             for key, found in self._analysed(values, "clsearch.digest,clsearch.derived").items():
                 old = records.derived_of(found["_source"])
-                if (new := old | dict(given[key])) != old:
+                if any(old.get(name) != value for name, value in given[key].items()):
+                    new = old | dict(given[key])
                     yield action("update", key, {"doc": records.with_derived({}, new)}, **unchanged(found))
 
         while not self._connection.write(self._build.documents, updates(), refresh=True):
@@ -123,8 +128,10 @@ class ClusterWriter(ClusterView):
         if notes := self._notes.names():
             abandoned = [note for note in notes if time.time() - int(note.split("-")[0]) > ABANDONED_SECONDS]
             self._settle(self._noted(notes), abandoned)
-        elif self._census.statistics() != self.statistics:
-            self._settle(set(map(term_key, self.vocabulary().terms)), [])
+            return
+        self._connection.refresh(self._build.documents)  # or our own first count would hide the removal
+        if self._census.statistics() != self.statistics:
+            self._settle(set(map(term_key, self._snapshot.vocabulary.names())), [])
 
     @contextmanager
     def _touching(self, keys: set[str]) -> Iterator[None]:
@@ -158,8 +165,9 @@ class ClusterWriter(ClusterView):
         return {key for note in notes for key in json.loads(self._notes.get(note) or "[]")}
 
     def _is_rewritten(self, key: str, found: Json | None) -> bool:
-        """Whether the pending document that we read has been replaced by a newer one."""
-        return bool(found and not _digest(found) and self._claimed.get(key) not in (None, unchanged(found)))
+        """Whether the pending document that we read has gone, or been replaced by a newer one."""
+        now = unchanged(found) if found else None
+        return key in self._claimed and not _digest(found) and self._claimed[key] != now
 
     def _analysed(self, ids: Collection[str], fields: str) -> dict[str, Json]:
         found = self._look_up(list(map(document_key, ids)), fields)
@@ -189,5 +197,5 @@ def _lemmas(found: Iterable[Json]) -> Iterator[str]:
     return (key for each in found if _digest(each) for key in each["_source"].get("lemmas", ()))
 
 
-def _ids(keys: Iterable[str]) -> Any:
+def _ids(keys: Iterable[str]) -> NDArray[np.int64]:
     return np.fromiter(map(id_of_key, keys), np.int64)
