@@ -1,4 +1,4 @@
-"""How well the forecast, and the search for what a text should cite, would have done in the past."""
+"""How well the forecast would have done in the past."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,9 +12,9 @@ from clsearch.influence.corpus import Corpus
 from clsearch.influence.extended import Measure
 from clsearch.influence.forecast import HORIZON
 from clsearch.influence.impact import ift
-from clsearch.influence.matrices import Floats
 from clsearch.influence.profile import CITATIONS
 from clsearch.influence.scores import Study
+from clsearch.retrieval.links import Floats
 
 
 @dataclass(frozen=True)

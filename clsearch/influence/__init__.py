@@ -1,28 +1,51 @@
-"""Which documents and ideas matter: citations, term impact, topics and implicit links."""
+"""Which documents and ideas matter: citations, term impact, topics and implicit links.
 
-from clsearch.influence.citations import count_resolved
-from clsearch.influence.ranking import Ranker
-from clsearch.influence.scores import Influence, Score, Study, stored_influence, study
-from clsearch.influence.stamps import freshness
-from clsearch.influence.terms import Term, TermImpact, term_impact
-from clsearch.influence.topics import Topic, Topics, find_topics
-from clsearch.influence.tuning import Tuning, tune
+Names load on first use, since `info` and `index` each need one, and none of SciPy.
+"""
 
-__all__ = [
-    "Influence",
-    "Ranker",
-    "Score",
-    "Study",
-    "Term",
-    "TermImpact",
-    "Topic",
-    "Topics",
-    "Tuning",
-    "count_resolved",
-    "find_topics",
-    "freshness",
-    "stored_influence",
-    "study",
-    "term_impact",
-    "tune",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from clsearch.influence.ranking import Ranker as Ranker
+    from clsearch.influence.references import count_resolved as count_resolved
+    from clsearch.influence.scores import Influence as Influence
+    from clsearch.influence.scores import Score as Score
+    from clsearch.influence.scores import Study as Study
+    from clsearch.influence.scores import stored_influence as stored_influence
+    from clsearch.influence.scores import study as study
+    from clsearch.influence.stamps import freshness as freshness
+    from clsearch.influence.terms import Term as Term
+    from clsearch.influence.terms import TermImpact as TermImpact
+    from clsearch.influence.terms import term_impact as term_impact
+    from clsearch.influence.topics import Topic as Topic
+    from clsearch.influence.topics import Topics as Topics
+    from clsearch.influence.topics import find_topics as find_topics
+    from clsearch.influence.tuning import Tuning as Tuning
+    from clsearch.influence.tuning import tune as tune
+
+_HOMES = {
+    "Influence": "scores",
+    "Ranker": "ranking",
+    "Score": "scores",
+    "Study": "scores",
+    "Term": "terms",
+    "TermImpact": "terms",
+    "Topic": "topics",
+    "Topics": "topics",
+    "Tuning": "tuning",
+    "count_resolved": "references",
+    "find_topics": "topics",
+    "freshness": "stamps",
+    "stored_influence": "scores",
+    "study": "scores",
+    "term_impact": "terms",
+    "tune": "tuning",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,7 +1,6 @@
 """Resolve references to a citation graph, and count what is wrong with them."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Self
@@ -10,8 +9,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from clsearch.document import Document
-from clsearch.index import Index
-from clsearch.influence.matrices import Matrix, Places, graph, with_values
+from clsearch.influence.matrices import Matrix, graph, with_values
+from clsearch.influence.references import dois
+from clsearch.retrieval.links import Places
 
 UNDATED = 10_000
 """Stands for a missing year, and sorts after every real one."""
@@ -27,7 +27,7 @@ class Citations:
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
         """A reference resolves to the document with that id, or else with that `doi`."""
-        places = {doi: place for place, each in enumerate(documents) for doi in _dois(each)}
+        places = {doi: place for place, each in enumerate(documents) for doi in dois(each)}
         places.update((each.id, place) for place, each in enumerate(documents))
         references = [each.references for each in documents]
         citing = np.repeat(np.arange(len(documents)), np.fromiter(map(len, references), np.intp))
@@ -77,20 +77,3 @@ class Audit:
             "documents without a year, which get no implicit links and no forecast": self.undated,
         }
         return [f"{fault}: {count:,}" for fault, count in faults.items() if count]
-
-
-def count_resolved(index: Index, references: Iterable[str]) -> int:
-    """How many of some references name an indexed document. The index is scanned only for DOIs."""
-    counts = Counter(references)
-    with index.store.reading() as view:
-        found = set(view.held(counts))
-        if any(each.startswith("10.") for each in counts.keys() - found) and view.has_field("doi"):
-            found.update(doi for document, _ in view.scan() for doi in _dois(document) if doi in counts)
-    return sum(counts[each] for each in found)
-
-
-def _dois(document: Document) -> Iterator[str]:
-    given = document.metadata.get("doi")
-    for doi in given if isinstance(given, list) else [given]:
-        if isinstance(doi, str):
-            yield from (doi, doi.lower())

@@ -8,11 +8,11 @@ import numpy as np
 
 from clsearch.influence.corpus import text_vector
 from clsearch.influence.extended import Extended, Measure, Parts
-from clsearch.influence.matrices import Floats, Places
 from clsearch.influence.synsets import Codes
 from clsearch.lexicon.vectors import largest
 from clsearch.retrieval.expansion import Expansion
 from clsearch.retrieval.ists import Profile
+from clsearch.retrieval.links import Floats, Places
 from clsearch.retrieval.searcher import Searcher
 from clsearch.retrieval.translation import Translation
 from clsearch.stores import View
@@ -39,10 +39,12 @@ class Comparison:
         """The documents of a mask that the cosines put first, with all their parts."""
         rough = profile.score(self.cosines) * among
         places = largest(rough, count)
-        places = places[rough[places] > 0]
-        blocks = [
-            parts for _, _, parts in self.searcher.parts(self.query, [self.ids[each] for each in places])
-        ]
+        by_id = {self.ids[place]: place for place in places[rough[places] > 0].tolist()}
+        found, blocks = [], []
+        for ids, _, parts in self.searcher.parts(self.query, list(by_id)):
+            found += ids  # on a cluster, some may have gone since the corpus was read
+            blocks.append(parts)
+        places = np.array([by_id[id] for id in found], np.intp)
         names = set.intersection(*map(set, blocks)) if blocks else set()
         fine = {name: np.concatenate([block[name] for block in blocks]) for name in names}
         return places, fine | {name: values[places] for name, values in self.cosines.items()}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -11,15 +12,16 @@ import numpy as np
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.influence.citations import UNDATED, Audit, Citations
-from clsearch.influence.matrices import Floats, Matrix, Places, with_values
-from clsearch.influence.synsets import Codes, Keys, all_keys, count_matrix
+from clsearch.influence.matrices import Matrix, with_values
+from clsearch.influence.synsets import Bag, Codes, Keys, all_keys, count_matrix
 from clsearch.lexicon import Lexicon, Terms
 from clsearch.lexicon.vectors import Vectors
 from clsearch.progress import Progress, silent
+from clsearch.retrieval.links import Floats, Places
 from clsearch.stores import View
 from clsearch.text import Analysis
 
-_PROGRESS_STEP = 1_000
+_AT_ONCE = 5_000  # documents
 _TOPICAL = 1.0  # how often a term must be repeated, against the average word
 
 
@@ -38,13 +40,16 @@ class Corpus:
 
     @classmethod
     def read(cls, view: View, lexicon: Lexicon, progress: Progress = silent) -> Self:
-        codes = Codes.of(view.vocabulary())
-        rows = []
-        for done, (document, analysis) in enumerate(view.scan(), 1):
-            vector = text_vector(analysis, codes.terms, lexicon)
-            rows.append((replace(document, text=""), analysis.lang, codes.bag(analysis), vector))
-            if done % _PROGRESS_STEP == 0:
-                progress("Reading documents", done, view.statistics.documents)
+        stream = ((replace(document, text=""), analysis) for document, analysis in view.scan())
+        rows: list[tuple[Document, str, Bag, Vectors]] = []
+        while batch := list(islice(stream, _AT_ONCE)):
+            codes = Codes.read(view, [analysis for _, analysis in batch])
+            rows += (
+                (document, analysis.lang, codes.bag(analysis), text_vector(analysis, codes.terms, lexicon))
+                for document, analysis in batch
+                if codes.cover(analysis)
+            )
+            progress("Reading documents", len(rows), view.statistics.documents)
         if not rows:
             raise ClsearchError("the index holds no documents; add some with `clsearch index`")
         rows.sort(key=lambda row: (row[0].year or UNDATED, row[0].id))

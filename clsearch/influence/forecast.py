@@ -7,10 +7,11 @@ from scipy.sparse.linalg import lsqr
 
 from clsearch.influence.extended import Measure
 from clsearch.influence.implicit import Neighbours
-from clsearch.influence.matrices import Floats, Matrix, Places, graph
+from clsearch.influence.matrices import Matrix, graph
 from clsearch.influence.signs import Signs
 from clsearch.progress import Progress, silent
 from clsearch.retrieval.ists import Profile
+from clsearch.retrieval.links import Floats, Places
 
 HORIZON = 3
 """Years."""

@@ -9,11 +9,12 @@ from clsearch.filter import earliest
 from clsearch.influence.citations import UNDATED
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.extended import Measure, Parts
-from clsearch.influence.matrices import Floats, Matrix, Places, graph, with_values
+from clsearch.influence.matrices import Matrix, graph, with_values
 from clsearch.influence.pagerank import pagerank
 from clsearch.influence.profile import CitationProfile
 from clsearch.lexicon.vectors import largest
 from clsearch.progress import Progress, silent
+from clsearch.retrieval.links import Floats, Places
 
 NEIGHBOURS = 50
 """For each document in its own language, and as many again in the others."""

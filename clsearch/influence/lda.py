@@ -10,11 +10,12 @@ from scipy.special import digamma
 from clsearch.errors import ClsearchError
 from clsearch.extras import require
 from clsearch.influence.corpus import Corpus
-from clsearch.influence.matrices import Floats, Matrix, Places, cell_rows, graph, with_values
+from clsearch.influence.matrices import Matrix, cell_rows, graph, with_values
 from clsearch.influence.stamps import TOPIC_MODEL
 from clsearch.influence.synsets import Keys, locate
 from clsearch.lexicon.vectors import Vectors, largest, nearest, unit
 from clsearch.progress import Progress, silent
+from clsearch.retrieval.links import Floats, Places
 from clsearch.stores import View
 
 MOST_TOPICS = 200

@@ -1,13 +1,12 @@
 """Small operations on sparse matrices whose rows are documents."""
 
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[Any]
-Places = NDArray[Any]
+from clsearch.retrieval.links import Floats, Places
+
 Matrix: TypeAlias = sparse.csr_array
 
 

@@ -12,15 +12,15 @@ from clsearch.influence.comparison import SHORTLIST, Comparison, compare
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.extended import Measure
 from clsearch.influence.lda import TopicModel
-from clsearch.influence.matrices import Floats
 from clsearch.influence.profile import CITATIONS, CitationProfile
 from clsearch.influence.recommendation import Recommender
 from clsearch.influence.stamps import TOPIC_MODEL
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.vectors import largest
 from clsearch.progress import Progress, silent
-from clsearch.retrieval.searcher import Searcher
-from clsearch.stores import View
+from clsearch.retrieval.links import Floats
+from clsearch.retrieval.searcher import MOST_HITS, Searcher
+from clsearch.stores import TermQuery, View
 from clsearch.text import Analysis
 
 # Each open index has a lexicon of its own, so an entry goes when its index does.
@@ -96,9 +96,12 @@ def _recommender(searcher: Searcher, progress: Progress = silent) -> Recommender
 
 
 def _admitted(corpus: Corpus, filter: Filter, view: View) -> Floats:
-    if filter.terms:
+    if not filter.terms:
+        return np.array(list(map(filter.admits, corpus.documents, corpus.languages.tolist())))
+    (matches,) = view.search([TermQuery(dict.fromkeys(filter.terms[0], 1.0), MOST_HITS, filter)])
+    passing = {match.id for match in matches}
+    if len(matches) == MOST_HITS:  # there may be more than one search returns
         passing = {
             each.id for each, analysis in view.scan() if filter.admits(each, analysis.lang, analysis.terms)
         }
-        return np.array([id in passing for id in corpus.ids])
-    return np.array(list(map(filter.admits, corpus.documents, corpus.languages.tolist())))
+    return np.array([id in passing for id in corpus.ids])

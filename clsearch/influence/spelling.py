@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from clsearch.errors import ClsearchError
 from clsearch.influence.corpus import Corpus
-from clsearch.influence.matrices import Places
 from clsearch.influence.synsets import Codes
+from clsearch.retrieval.links import Places
 from clsearch.stores import View
 from clsearch.text.terms import PAIR, spelled
 
@@ -28,14 +29,16 @@ class Spelling:
 
     @classmethod
     def of(cls, view: View, corpus: Corpus, columns: Places) -> dict[int, Self]:
-        """For each of some columns of the corpus, read from the same view."""
+        """For each of some columns of the corpus."""
         wanted = _examples(corpus, columns)
         ids = [corpus.ids[place] for place in wanted]
         documents, analyses = view.documents(ids), view.analyses(ids)
-        synsets = Codes.of(view.vocabulary())
+        synsets = Codes.read(view, analyses.values())
         codes: dict[int, str] = {}
         seen: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
         for id, held in zip(ids, wanted.values(), strict=True):
+            if id not in documents or id not in analyses:
+                continue
             analysis, text = analyses[id], documents[id].content
             keys, firsts, lasts = synsets.occurrences(analysis)
             for column in held:
@@ -46,6 +49,8 @@ class Spelling:
                     phrase = " ".join(text[analysis.starts[first] : analysis.ends[last]].split())
                     word = spelled(synsets.terms.terms[rows[0]])
                     seen[column, analysis.lang][word if first == last else _cased(phrase, analysis.lang)] += 1
+        if len(codes) < len(np.unique(columns)):
+            raise ClsearchError("documents of the index have changed since it was read; run this again")
         return {
             column: cls(
                 code,

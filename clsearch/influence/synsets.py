@@ -1,6 +1,6 @@
 """Texts as counts of synsets and of phrases of two, so that a column means one thing in any language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from clsearch.lexicon import Terms
+from clsearch.stores import View
 from clsearch.text import Analysis, term_ids
 from clsearch.text.analysis import TITLE
 
@@ -35,6 +36,16 @@ class Codes:
     @classmethod
     def of(cls, terms: Terms) -> Self:
         return cls(terms, term_ids(terms.synsets))
+
+    @classmethod
+    def read(cls, view: View, analyses: Iterable[Analysis]) -> Self:
+        """For the terms of some stored documents."""
+        ids = np.concatenate([np.zeros(0, np.int64), *(analysis.ids for analysis in analyses)])
+        return cls.of(view.terms(np.unique(ids)))
+
+    def cover(self, analysis: Analysis) -> bool:
+        """False for a document of a cluster that was deleted, with its terms, after it was fetched."""
+        return bool(self.terms.holds(analysis.ids).all())
 
     def occurrences(self, analysis: Analysis) -> tuple[Keys, NDArray[np.intp], NDArray[np.intp]]:
         """The key, first token and last token of every word and phrase."""

@@ -12,10 +12,11 @@ from clsearch.errors import ClsearchError
 from clsearch.index import Index
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.impact import ift, iftm
-from clsearch.influence.matrices import Floats, Places
 from clsearch.influence.spelling import Spelling
 from clsearch.influence.synsets import Codes, locate
+from clsearch.lexicon import Terms
 from clsearch.lexicon.vectors import largest
+from clsearch.retrieval.links import Floats, Places
 from clsearch.retrieval.searcher import Searcher
 from clsearch.stores import View
 from clsearch.text.analysis import COMPOUND
@@ -119,8 +120,9 @@ def _column(searcher: Searcher, corpus: Corpus, word: str) -> int:
     leaves = np.flatnonzero(analysis.flags & COMPOUND == 0)
     if len(leaves) not in (1, 2) and len(analysis.tokens) - len(leaves) != 1:
         raise ClsearchError(f"{word!r} is not one content word or two")
-    (query,) = searcher.expand([analysis])
-    keys = Codes.of(query.terms).occurrences(analysis)[0][: len(analysis.tokens)]
+    stored = searcher.view.terms(analysis.ids)
+    terms = Terms.union([stored, searcher.lexicon.describe(stored.lacking(analysis.terms))])
+    keys = Codes.of(terms).occurrences(analysis)[0][: len(analysis.tokens)]
     # A compound is looked for as the phrase of its parts, which other languages share, and then as it stands.
     wanted = np.array([-keys[leaves].sum(), keys[0]] if len(leaves) > 1 else [keys[0]])
     columns, known = locate(wanted[: 1 if len(keys) == len(leaves) else 2], corpus.keys)

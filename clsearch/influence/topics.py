@@ -10,17 +10,16 @@ from clsearch.index import Index
 from clsearch.influence import stamps
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.lda import TopicModel
-from clsearch.influence.matrices import Floats, Places
 from clsearch.influence.spelling import Spelling
 from clsearch.influence.synsets import locate
 from clsearch.lexicon.vectors import largest
+from clsearch.retrieval.links import Floats, Places
 from clsearch.stores import View
 
 _WORDS, _LABEL_WORDS = 10, 3
 _CANDIDATE_WORDS = 25  # a language may lack some
-_LIFT = (
-    0.5  # how far a word's chance in a topic is divided by its chance in all (Sievert and Shirley's 1 - λ)
-)
+# How far a word's chance in a topic is divided by its chance in all: Sievert and Shirley's 1 - λ.
+_LIFT = 0.5
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,9 @@ from clsearch.influence.comparison import compare
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.extended import Measure, Parts
 from clsearch.influence.lda import TopicModel
-from clsearch.influence.matrices import Floats, Places
 from clsearch.influence.profile import CITATIONS, CitationProfile
 from clsearch.progress import Progress
+from clsearch.retrieval.links import Floats, Places
 from clsearch.retrieval.searcher import Searcher
 
 _HELD_OUT = 0.1  # of the citing documents, in whole years; as many before them are fitted on
@@ -67,9 +67,8 @@ class _Pairs:
     def of(cls, searcher: Searcher, whole: Measure, places: Places, progress: Progress) -> Self:
         corpus = whole.corpus
         years = int(corpus.years[places[0]]), int(corpus.years[places[-1]])
-        before = Measure(
-            corpus.until(years[0] - 1), whole.model
-        )  # IFT must not know the citations to be found
+        # IFT must not know the citations to be found.
+        before = Measure(corpus.until(years[0] - 1), whole.model)
         places = np.sort(np.random.default_rng(0).permutation(places)[:_QUERIES])
         analyses = (searcher.analyses([id])[id] for id in (corpus.ids[place] for place in places))
         blocks: list[Parts] = []

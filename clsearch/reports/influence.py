@@ -11,8 +11,8 @@ from clsearch.index import Index
 from clsearch.influence import Score, Study, Term, TermImpact, Topics
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.lda import TooLittle, TopicModel
-from clsearch.influence.matrices import Floats, Places
 from clsearch.reports.html import render
+from clsearch.retrieval.links import Floats, Places
 
 _DOCUMENTS, _TERMS = 15, 12
 _POINTS = 2_000  # t-SNE takes seconds for these, and the page stays under a megabyte

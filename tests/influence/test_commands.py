@@ -1,9 +1,11 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from lxml import html
 
-from clsearch import Document, Index
+from clsearch import ClsearchError, Document, Index
 from clsearch.influence import study
 from clsearch.reports.influence import influence_report
 
@@ -49,3 +51,16 @@ def test_a_report_on_one_undated_document_says_what_is_missing(indexed):
     index = indexed([Document("only", "A pump.")])
     text = html.fromstring(influence_report(index, study(index))).text_content()
     assert "Too little data for 2 topics" in text and "No document is cited" in text
+
+
+def test_a_report_on_documents_that_have_gone_since_is_refused(indexed, papers):
+    index = indexed(papers[:108])
+    result = study(index)
+    index.delete(each.id for each in papers[:108])
+    with pytest.raises(ClsearchError, match="changed since it was read"):
+        influence_report(index, result)
+
+
+def test_what_info_and_index_use_loads_no_scipy():
+    code = "from clsearch.influence import count_resolved, freshness; import sys; print(*sys.modules)"
+    assert "scipy" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()

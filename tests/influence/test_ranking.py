@@ -1,9 +1,10 @@
+import uuid
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from clsearch import ClsearchError, Document, Filter
+from clsearch import ClsearchError, Document, Filter, Index
 from clsearch.evaluation.search import score_queries
 from clsearch.influence import Ranker, find_topics, study, tune
 from clsearch.influence.profile import CITATIONS
@@ -92,3 +93,21 @@ def test_tune_keeps_the_defaults_when_the_fit_misleads(indexed, papers):
 def test_too_little_data_to_tune_is_said(sample_index):
     with pytest.raises(ClsearchError, match="too little data to tune"):
         tune(sample_index)
+
+
+@pytest.mark.parametrize("most", [10_000, 3])
+def test_a_required_word_holds_however_many_documents_have_it(literature, papers, monkeypatch, most):
+    monkeypatch.setattr("clsearch.influence.ranking.MOST_HITS", most)
+    filter = Filter(before="2005", terms=[["en:gold", "de:Gold"]])
+    rank = _ranker(literature, influence=False).rank
+    hits = literature.search("gold", top=400, method=rank, filter=filter)
+    golden = {each.id for each in papers if each.year < 2005 and "gold" in each.text.lower()}
+    assert {hit.id for hit in hits} == golden
+
+
+def test_a_document_that_another_program_deletes_is_left_out(cluster):
+    index = Index(cluster, f"test-{uuid.uuid4().hex}", model="minilm")
+    index.add([Document(id, f"A pump for {id}.") for id in ("water", "oil", "milk")])
+    rank = _ranker(index).rank
+    index.store.connection.request("DELETE", f"/{index.store.name}/_doc/oil?refresh=true")
+    assert {hit.id for hit in index.search("pump", method=rank)} == {"water", "milk"}

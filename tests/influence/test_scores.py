@@ -8,6 +8,7 @@ import pytest
 from clsearch import ClsearchError, Document
 from clsearch.evaluation.influence import evaluate_forecast, roc_auc
 from clsearch.influence import Ranker, find_topics, freshness, stored_influence, study, term_impact, tune
+from clsearch.influence.corpus import Corpus
 
 
 def _links(result):
@@ -87,6 +88,17 @@ def test_scores_are_stored_until_the_index_outdates_them(indexed, papers):
     find_topics(index, 3)
     with index.store.reading() as view:
         assert freshness(view) == {"influence": "outdated", "topics": "current"}
+
+
+def test_documents_that_are_written_during_a_scan_are_read_with_their_own_terms(indexed):
+    index = indexed([Document("a", "A pump.")])
+    with index.store.reading() as view:
+        view.vocabulary()
+        index.add([Document("b", "Rye bread with honey, caraway and salt.")])
+        early = Corpus.read(view, index.lexicon(view))  # a cluster shows "b" already, and a folder does not
+    with index.store.reading() as view:
+        late = Corpus.read(view, index.lexicon(view))
+    assert early.vectors == pytest.approx(late.vectors[: len(early)])
 
 
 def test_a_year_before_every_document_is_refused(literature):

@@ -26,6 +26,10 @@ def test_ift_is_a_years_citations_to_the_two_years_before(small):
     assert (term.documents, term.age, term.peak_year, term.trend) == (4, 5, 2005, 0.5)
 
 
+def test_a_word_that_no_document_has_is_found_by_its_translation(small):
+    assert term_impact(small, ["Schiff"]) == term_impact(small, ["ship"])
+
+
 def test_a_phrase_and_a_compound_are_one_term(small):
     phrase, compound = term_impact(small, ["water pumps", "Wasserpumpe"]).terms
     assert phrase == compound
