@@ -41,8 +41,7 @@ def _record(entry: Entry) -> exports.Record:
             "title": text("title"),
             "text": text("abstract"),
             "lang": text("language", "langid").replace("ngerman", "german"),
-            "date": text("date").partition("/")[0]
-            or exports.issue_date("".join(re.findall(r"\d{4}", text("year"))[:1]), text("month")),
+            "date": text("date").partition("/")[0] or exports.issue_date(text("year"), text("month")),
             **exports.cited_works(
                 text("references", "cited-references").split("; ")
                 if cells.get("references", "cited-references")

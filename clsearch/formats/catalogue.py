@@ -49,11 +49,11 @@ FORMATS = {ending: format_ for endings, format_ in _BY_ENDINGS.items() for endin
 _MAGIC = {
     rb"%PDF-": "pdf",
     rb"PAR1": "parquet",
-    rb"PK.*opendocument\.text": "odt",
-    rb"PK.*opendocument\.spreadsheet": "ods",
-    rb"PK.*word/": "docx",
-    rb"PK.*xl/": "xlsx",
-    rb"PK.*\.reqif": "reqifz",
+    rb"PK\x03\x04.*opendocument\.text": "odt",
+    rb"PK\x03\x04.*opendocument\.spreadsheet": "ods",
+    rb"PK\x03\x04.*word/": "docx",
+    rb"PK\x03\x04.*xl/": "xlsx",
+    rb"PK\x03\x04.*\.reqif": "reqifz",
 }
 _OPENINGS = {
     r"FN .*\nVR ": "wos",

@@ -64,8 +64,14 @@ def filled(record: Record) -> Record:
     }
 
 
+def _year_in(text: str) -> str:
+    """Such as in "2020a"; "in press" has none."""
+    return "".join(re.findall(r"\d{4}", text)[:1])
+
+
 def issue_date(year: str, within_year: str) -> str:
     """A year, made more precise by "JUL 1" or "2024/05/17/" where that is a date, as "SPR" is not."""
+    year = _year_in(year)
     if re.search(r"\d{4}", within_year):
         written = re.sub(r"^(\d{4}/\d*/\d*)/.*", r"\1", within_year)
     else:
@@ -75,8 +81,8 @@ def issue_date(year: str, within_year: str) -> str:
     try:
         precise = optional_date(written)
     except ClsearchError:
-        return year or within_year
-    return precise if precise and precise.startswith(year[:4]) else year
+        return year or _year_in(within_year)
+    return precise if precise and precise.startswith(year) else year
 
 
 def cited_works(citations: list[str]) -> Record:
@@ -177,6 +183,10 @@ def _classes(cells: Cells, *names: str) -> list[str]:
     return list(dict.fromkeys(re.findall(r"[A-HY]\d\d[A-Z](?:\d+/\d+)?", listed.replace(" ", ""))))
 
 
+def _patent_text(cells: Cells) -> str:
+    return "\n\n".join(filter(None, map(cells.text, ["Abstract", "Claims", "Description"])))
+
+
 def _lens(cells: Cells) -> Record:
     own_id = cells.text("Lens ID")
     family = (
@@ -185,7 +195,7 @@ def _lens(cells: Cells) -> Record:
     return {
         "id": cells.text("Display Key", "Publication Number", "Lens ID"),
         "title": cells.text("Title"),
-        "text": "\n\n".join(filter(None, map(cells.text, ["Abstract", "Claims", "Description"]))),
+        "text": _patent_text(cells),
         "date": cells.text("Publication Date", "Publication Year"),
         "references": dois_in(" ".join(cells.all("NPL Resolved External ID(s)"))),
         "lens_id": own_id,
@@ -213,7 +223,7 @@ def _espacenet(cells: Cells) -> Record:
     return {
         "id": numbers[0] if numbers else cells.text("Publication number"),
         "title": cells.text("Title"),
-        "text": cells.text("Abstract"),
+        "text": _patent_text(cells),
         "date": dates[0] if dates else cells.text("Publication date"),
         "publications": numbers,
         "family": cells.text("Family number"),

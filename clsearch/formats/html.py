@@ -16,7 +16,8 @@ Style = dict[str, str]
 
 _NOT_TEXT = {"title", "script", "style", "template", "noscript", "del"}
 _BLOCKS = """p div h1 h2 h3 h4 h5 h6 ul ol dl table pre blockquote hr
-    section article aside header footer nav main figure"""
+    section article aside header footer nav main figure figcaption address center details summary form
+    fieldset legend"""
 _GAPS = dict.fromkeys(_BLOCKS.split(), PARAGRAPH) | dict.fromkeys(
     ["br", "li", "dt", "dd", "caption", "option"], LINE
 )
@@ -54,12 +55,13 @@ class _Look:
 
 def read_html(source: Source) -> Prose:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root: Element = etree.fromstring(source.read_text().removeprefix(BOM).encode() or b" ", parser)
+    # Browsers show what follows the closing tags, and the parser would drop it.
+    markup = re.sub(r"(?i)</(?:body|html)\s*>", "", source.read_text().removeprefix(BOM))
+    root: Element = etree.fromstring(markup.encode() or b" ", parser)
     if root is None:
         return Prose("")
     title = " ".join((root.findtext("head/title") or "").split())
-    prose = rendered(root)
-    return Prose(prose.text, title, as_language(root.get("lang", "")), hidden=prose.hidden)
+    return replace(rendered(root), title=title, lang=as_language(root.get("lang", "")), page_starts=())
 
 
 def rendered(root: Element) -> Prose:

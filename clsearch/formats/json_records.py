@@ -95,17 +95,32 @@ def _records_in(value: Any, source: Source) -> list[Any]:
     """The value itself, or the records that it only wraps: {"results": [...]} or {"id": {...}}."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
+    if rows := _transposed(value):
+        return rows
     if "text" in value or _is_record(value, source):
         return [value]
-    for inner in value.values():
-        if isinstance(inner, list) and inner and _is_record(inner[0], source):
-            return inner
-    if value and all(_is_record(inner, source) for inner in value.values()):
-        return [{"id": key} | inner for key, inner in value.items()]
     lists = [
         inner for inner in value.values() if isinstance(inner, list) and inner and type(inner[0]) is dict
     ]
+    if wrapped := [inner for inner in lists if _is_record(inner[0], source)]:
+        # A list of things that have only names, such as facets, may stand beside the records.
+        texts = [
+            inner for inner in wrapped if columns.columns_for("text", list(inner[0]), source.options.fields)
+        ]
+        return [record for inner in texts or wrapped[:1] for record in inner]
+    if value and all(_is_record(inner, source) for inner in value.values()):
+        return [{"id": key} | inner for key, inner in value.items()]
     return lists[0] if len(lists) == 1 and len(value) <= 2 and "title" not in value else [value]
+
+
+def _transposed(value: dict[str, Any]) -> list[dict[str, Any]]:
+    """The rows of a table by columns, as data frames write it: {"text": {"0": "a", "1": "b"}}."""
+    if not all(isinstance(column, dict) and all(map(str.isdecimal, column)) for column in value.values()):
+        return []
+    numbers = dict.fromkeys(number for column in value.values() for number in column)
+    return [
+        {name: column[number] for name, column in value.items() if number in column} for number in numbers
+    ]
 
 
 def _is_record(value: Any, source: Source) -> bool:

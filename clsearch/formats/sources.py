@@ -27,7 +27,7 @@ class Source:
 
     def __init__(self, path: str | Path, options: ReadOptions) -> None:
         self.options = options
-        self.path = Path(path).expanduser()
+        self.path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own fails on "~WRL1.tmp")
         self._is_stdin = str(path) == STDIN
         self.is_pipe = self._is_stdin or self.path.is_fifo()
         self._spool: IO[bytes] | None = None

@@ -75,7 +75,7 @@ def _ris(tags: Tags) -> Record:
             "title": cells.text("TI", "T1", "CT", "BT"),
             "text": cells.text("AB", "N2"),
             "lang": cells.text("LA"),
-            "date": exports.issue_date(published[:4], cells.text("DA") or published),
+            "date": exports.issue_date(published, cells.text("DA") or published),
             **exports.cited_works(citations),
             "doi": cells.text("DO"),
             "authors": cells.all("AU", "A1"),

@@ -31,6 +31,7 @@ _LANGUAGE_NAMES = {
     "ja": "japanese japanisch японский",
     "ko": "korean koreanisch корейский",
 }
+_NO_LANGUAGE = {"und", "mul", "mis", "zxx", "nan", "na", "tbd", "unk", "all", "any"}
 _LANGUAGE_CODES = {name: code for code, names in _LANGUAGE_NAMES.items() for name in names.split()}
 
 
@@ -109,12 +110,14 @@ def dois_in(text: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def as_language(text: str) -> str | None:
     """The ISO 639 code for "EN", "de-AT", "rus" or "Deutsch"; of several, the first."""
-    word = re.split(r"[\W_]", unicodedata.normalize("NFKC", text).strip().lower(), maxsplit=1)[0]
+    written = unicodedata.normalize("NFKC", text).strip().lower()
+    word = re.split(r"[\W_]", written, maxsplit=1)[0]
     if word in _LANGUAGE_CODES:
         return _LANGUAGE_CODES[word]
     if word in _LANGUAGE_NAMES:
         return word
-    if not re.fullmatch("[a-z]{2,3}", word) or word in ("und", "mul", "nan"):
+    # Most short words are some language's code: "not specified" and "no data" name none.
+    if not re.fullmatch("[a-z]{2,3}", word) or word in _NO_LANGUAGE or re.match(r"\w+ \w{3}", written):
         return None
     import langcodes
 

@@ -143,6 +143,11 @@ def test_html(save):
     assert (document.title, document.lang, hidden(document)) == ("Насос", "ru", ["тайно", "мелко"])
 
 
+def test_html_loses_and_joins_no_words(save):
+    page = "<html><body><details><summary>one</summary>two</details>three</body></html><p>four"
+    assert read_document(save("p.html", page))[0].text.split() == ["one", "two", "three", "four"]
+
+
 def test_deep_markup_is_refused(save, load):
     assert "nested deeper" in load(save("p.html", "<div>" * 5000 + "a"))[1][0]
     assert "nested deeper" in load(save("p.reqif", "<a>" * 5000 + "</a>" * 5000))[1][0]

@@ -78,6 +78,16 @@ def test_espacenet(save, load):
     assert (patent.metadata["family"], patent.metadata["cpc"]) == ("012345", ["F04D29/22", "F04B1/00"])
 
 
+def test_claims_added_to_an_espacenet_list_are_read(save, load):
+    content = "Title,Publication number,Family number,Claims\nPump,EP1A1,1,A pump.\n"
+    assert load(save("p.csv", content))[0][0].text == "A pump."
+
+
+def test_a_work_in_press_has_no_date(save, load):
+    (paper,), problems = load(save("p.ris", "TY  - JOUR\nTI  - Pumps\nPY  - in press\nER  - \n"))
+    assert (paper.date, problems) == (None, [])
+
+
 def value(kind, definition, content="", attributes=""):
     return (
         f"<ATTRIBUTE-VALUE-{kind} {attributes}><DEFINITION>"

@@ -60,6 +60,8 @@ def test_surrogates_and_nan_never_reach_a_document(save, load):
         '{"id": 1, "text": "a"}\n{"id": 2, "text": "b"}',
         '{\n"title": "Export", "results": [{"id": 1, "text": "a"}, {"id": 2, "text": "b"}]}',
         '{"1": {"text": "a"}, "2": {"text": "b"}}',
+        '{"id": {"0": 1, "1": 2}, "text": {"0": "a", "1": "b"}}',
+        '{"facets": [{"name": "x"}], "train": [{"id": 1, "text": "a"}], "test": [{"id": 2, "text": "b"}]}',
     ],
 )
 def test_json_layouts(save, load, name, content):
@@ -169,3 +171,8 @@ def test_day_and_month_are_settled_by_the_file_or_the_option(save, load):
 @pytest.mark.parametrize("written", ["DE", "de-AT", "ger", "deu", "Deutsch", "German; English", "немецкий"])
 def test_language_spellings(save, load, written):
     assert load(save("p.jsonl", lines({"text": "a", "Language": written})))[0][0].lang == "de"
+
+
+@pytest.mark.parametrize("written", ["not specified", "no data", "tbd", "Python"])
+def test_not_languages(save, load, written):
+    assert load(save("p.jsonl", lines({"text": "a", "Language": written})))[0][0].lang is None

@@ -66,6 +66,12 @@ def test_standard_input(monkeypatch, load, piped, text):
     assert load("-")[0][0].text == text
 
 
+def test_a_name_or_a_text_that_only_looks_special(save, load, tmp_path, monkeypatch):
+    save("~draft.txt", "PKW: example.org/password/reset")
+    monkeypatch.chdir(tmp_path)
+    assert load(".")[0][0].text.startswith("PKW")
+
+
 def test_one_bad_byte_costs_only_its_record(save, load):
     documents, (problem,) = load(save("p.csv", "text\nKühlöl\n".encode() + b"bad \xff\n"))
     assert [document.text for document in documents] == ["Kühlöl"] and "p.csv:3" in problem
