@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file
+
+from clsearch.errors import ClsearchError
 
 _BLOCK = 20_000  # rows; LaBSE's embedding table is 1.5 GB in floats, and is never held whole
 
@@ -63,11 +65,16 @@ def convert(source: Path, target: Path, how: dict[str, Any]) -> None:
     )
     encoder.scale_embeddings = False
     spec = transformer_spec.TransformerEncoderModelSpec(encoder, pooling_layer=bool(how["dense"]))
-    if how["dense"]:
-        dense = load_file(source / how["dense"] / "model.safetensors")
-        spec.pooler_dense.weight, spec.pooler_dense.bias = dense["linear.weight"], dense["linear.bias"]
-    with safe_open(source / "model.safetensors", "numpy") as weights:
-        _fill(encoder, weights)
+    try:
+        if how["dense"]:
+            dense = load_file(source / how["dense"] / "model.safetensors")
+            spec.pooler_dense.weight, spec.pooler_dense.bias = dense["linear.weight"], dense["linear.bias"]
+        with safe_open(source / "model.safetensors", "numpy") as weights:
+            _fill(encoder, weights)
+    except SafetensorError as error:
+        raise ClsearchError(
+            f"the weights in {source} cannot be read ({error}); copy or download the model again"
+        ) from error
 
     # Inputs are token ids. CTranslate2 wants a vocabulary all the same, and reads a trivial one faster.
     spec.register_vocabulary([""] * config["vocab_size"])

@@ -1,10 +1,11 @@
 """Find a model's files, download them once, and keep what derives from them in the cache."""
 
+import errno
 import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ NO_MODEL = "none"
 """For an index that lives on trained vectors and glossaries alone."""
 
 _ALIASES = {"labse": LABSE, "minilm": MINILM, NO_MODEL: NO_MODEL}
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DOWNLOAD_SIZES = {LABSE: "1.9 GB", MINILM: "0.5 GB"}
 
 
@@ -44,21 +46,34 @@ def cache_folder(model: str) -> Path:
 @contextmanager
 def building(target: Path) -> Iterator[Path | None]:
     """A scratch folder that becomes `target` only when it is complete; None if another process made it."""
-    from filelock import FileLock
+    from filelock import FileLock, Timeout
 
     target.parent.mkdir(parents=True, exist_ok=True)
+    for left in target.parent.glob("*.partial"):  # by a process that was killed, if its lock is free
+        with suppress(Timeout), FileLock(left.with_suffix(".lock"), timeout=0):
+            shutil.rmtree(left, ignore_errors=True)
     with FileLock(target.with_name(f"{target.name}.lock")):
         if target.exists():
             yield None
             return
         scratch = target.with_name(f"{target.name}.partial")
         shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
-        yield scratch
-        for path in scratch.iterdir():
-            with path.open("rb+") as file:
-                os.fsync(file.fileno())
-        scratch.rename(target)
+        try:
+            scratch.mkdir()
+            yield scratch
+            for path in scratch.iterdir():
+                with path.open("rb+") as file:
+                    os.fsync(file.fileno())
+            scratch.rename(target)
+        except OSError as error:
+            if error.errno not in (*_NO_ROOM, None):  # NumPy gives a short write no number
+                raise
+            raise ClsearchError(
+                f"cannot write to {target.parent}: {error.strerror or error}; "
+                "make room, or name another folder in CLSEARCH_CACHE"
+            ) from error
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def fetch(model: str, patterns: list[str], progress: Progress) -> Path:
@@ -90,10 +105,22 @@ def fetch(model: str, patterns: list[str], progress: Progress) -> Path:
 
     progress(task, 0, None)
     try:
-        return Path(snapshot_download(model, allow_patterns=patterns, tqdm_class=Relay))
+        snapshot = Path(snapshot_download(model, allow_patterns=patterns, tqdm_class=Relay))
     except Exception as error:  # the hub raises its own, its HTTP library's and the system's errors
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise ClsearchError(
-            f"cannot download the model {model}: {cause} Check the name and the network, "
-            "or give a local folder with --model."
-        ) from error
+        cause = str(error).strip().partition("\n")[0].removesuffix(".") or type(error).__name__
+        advice = (
+            "Make room, or name another folder in HF_HOME"
+            if getattr(error, "errno", None) in _NO_ROOM
+            else "Check the name and the network, or give a local folder with --model"
+        )
+        raise ClsearchError(f"cannot download the model {model}: {cause}. {advice}.") from error
+    _remove_abandoned(snapshot.parent.parent / "blobs")
+    return snapshot
+
+
+def _remove_abandoned(blobs: Path) -> None:
+    """The hub neither resumes nor removes the part of a file that a killed process was downloading."""
+    for part in blobs.glob("*.incomplete"):
+        if (blobs / part.name.partition(".")[0]).exists():  # the whole file, so nobody is still at it
+            with suppress(OSError):
+                part.unlink()

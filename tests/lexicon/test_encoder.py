@@ -1,5 +1,7 @@
+import errno
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -18,6 +20,13 @@ import json, sys
 from sentence_transformers import SentenceTransformer
 vectors = SentenceTransformer(sys.argv[1]).encode(json.load(sys.stdin), normalize_embeddings=True)
 print(json.dumps(vectors.tolist()))
+"""
+DIE_BUILDING = """
+import os, pathlib, sys
+from clsearch.lexicon.models import building
+with building(pathlib.Path(sys.argv[1])) as scratch:
+    (scratch / "half").touch()
+    os._exit(1)
 """
 
 
@@ -61,12 +70,45 @@ def test_a_missing_folder_is_named(tmp_path, monkeypatch):
         load_encoder(str(tmp_path / "absent"))
 
 
-def test_an_interrupted_conversion_is_not_taken_for_a_model(tmp_path):
-    target = tmp_path / "model"
-    with pytest.raises(KeyboardInterrupt), building(target) as scratch:
+def names(folder):
+    return {path.name for path in folder.iterdir() if path.suffix != ".lock"}
+
+
+@pytest.mark.parametrize(
+    ("fault", "seen"),
+    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "No space"), ClsearchError)],
+)
+def test_a_failed_build_leaves_nothing(tmp_path, fault, seen):
+    with pytest.raises(seen), building(tmp_path / "model") as scratch:
         (scratch / "half").touch()
-        raise KeyboardInterrupt
-    assert not target.exists()
-    with building(target) as scratch:
+        raise fault
+    assert not names(tmp_path)
+
+
+@pytest.mark.parametrize("following", ["model", "words"])
+def test_the_next_build_clears_up_after_a_killed_one(tmp_path, following):
+    subprocess.run([sys.executable, "-c", DIE_BUILDING, tmp_path / "model"], check=False)
+    assert names(tmp_path) == {"model.partial"}
+    with building(tmp_path / following) as scratch:
         (scratch / "whole").touch()
-    assert [path.name for path in target.iterdir()] == ["whole"]
+        with building(tmp_path / "inner"):  # it must leave a build that is under way alone
+            pass
+    assert (names(tmp_path), names(tmp_path / following)) == ({following, "inner"}, {"whole"})
+
+
+def test_a_finished_download_clears_up_after_a_killed_one(tmp_path, monkeypatch):
+    (blobs := tmp_path / "blobs").mkdir()
+    for name in ("weights", "weights.1.incomplete", "under-way.2.incomplete"):
+        (blobs / name).touch()
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: tmp_path / "snapshots/main")
+    fetch(MINILM, ["*"], silent)
+    assert names(blobs) == {"weights", "under-way.2.incomplete"}
+
+
+def test_weights_that_were_cut_short_are_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLSEARCH_CACHE", str(tmp_path / "cache"))
+    source = fetch(MINILM, ["*.json"], silent)
+    copy = shutil.copytree(source, tmp_path / "copy", ignore=shutil.ignore_patterns("*.safetensors"))
+    (copy / "model.safetensors").write_bytes(b"cut short")
+    with pytest.raises(ClsearchError, match="copy or download the model again"):
+        load_encoder(str(copy))
