@@ -1,10 +1,13 @@
 import json
 import random
 
+import numpy as np
 import pytest
 
 from clsearch import ClsearchError, Document, Filter, Index, teaching
 from clsearch.formats import ReadOptions
+from clsearch.lexicon.trained import Trained
+from clsearch.lexicon.training import mapping
 
 WORDS = """
 pump насос water вода engine двигатель valve клапан steel сталь wind ветер house дом river река road
@@ -100,6 +103,16 @@ def test_mapping_joins_a_trained_space_and_a_loaded_one(tmp_path):
     )
     index.add(word_documents())
     assert index.search("дорога, лошадь, хлеб и мост")[0].id == "8"
+
+
+def test_stray_foreign_words_do_not_decide_the_language_of_a_space():
+    seeds = [(f"en:{en}", f"ru:{ru}") for en, ru in PAIRS]
+    english, russian = map(list, zip(*seeds, strict=True))
+    first, second = (
+        Trained.of(terms, np.random.default_rng(0).normal(size=(len(terms), 9)), [9] * len(terms))
+        for terms in ([*russian, english[0]], [*english, russian[0]])
+    )
+    assert mapping.align(first, second, seeds).terms == russian + english
 
 
 def test_bad_parallel_text_names_its_cause_and_changes_nothing(jargon, tmp_path):

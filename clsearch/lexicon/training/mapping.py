@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 
@@ -20,6 +21,8 @@ _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
 def align(first: Trained, second: Trained, seeds: Iterable[Sequence[str]]) -> Trained:
     """`seeds` are groups of terms that translate each other."""
+    # A Russian text also yields English terms. The English space speaks for those.
+    first, second = _in_own_language(first), _in_own_language(second)
     pairs = [
         (first.rows[one], second.rows[other])
         for terms in seeds
@@ -41,20 +44,15 @@ def align(first: Trained, second: Trained, seeds: Iterable[Sequence[str]]) -> Tr
     # Whiten, turn, favour the directions on which the spaces agree, and undo the whitening.
     x = x @ (whiten_x @ (left * agreement**0.5) @ left.T @ restore_x @ left)
     z = z @ (whiten_z @ (right.T * agreement**0.5) @ right @ restore_z @ right.T)
-
-    # A Russian text also yields English terms. The English space speaks for those.
-    languages = [language_of(space.terms[rows[0]]) for space, rows in ((first, ours), (second, theirs))]
-    own = np.array(
-        [
-            language_of(term) == lang
-            for space, lang in zip((first, second), languages, strict=True)
-            for term in space.terms
-        ]
-    )
-    terms = np.array(first.terms + second.terms, object)[own].tolist()
     return Trained.of(
-        terms, np.concatenate([x, z])[own], np.concatenate([first.counts, second.counts])[own].tolist()
+        first.terms + second.terms, np.concatenate([x, z]), [*first.counts.tolist(), *second.counts.tolist()]
     )
+
+
+def _in_own_language(space: Trained) -> Trained:
+    own = space.commonest(mode(map(language_of, space.terms)))
+    rows = [space.rows[term] for term in own]
+    return Trained(own, space.packed[rows], space.counts[rows])
 
 
 def load_space(path: Path, lang: str, progress: Progress) -> Trained:

@@ -12,7 +12,7 @@ from clsearch.text.analysis import COMPOUND
 from clsearch.text.phrasebook import Wording
 
 _LEAST_PHRASE_COUNT = 10
-_MOST_PHRASES = 3_000_000  # counted at once; past that, those seen once are forgotten
+_MOST_PHRASES = 3_000_000  # counted at once; past that, the rarer half is forgotten
 
 
 class Sentence(NamedTuple):
@@ -47,7 +47,7 @@ class PhraseCounter:
     def count(self, sentences: Sequence[Sentence]) -> None:
         self._counts.update(token for sentence in sentences for _, _, token in sentence.phrases)
         if len(self._counts) > _MOST_PHRASES:
-            self._counts = Counter({token: count for token, count in self._counts.items() if count > 1})
+            self._counts = Counter(dict(self._counts.most_common(_MOST_PHRASES // 2)))
 
     def frequent(self) -> set[str]:
         return {token for token, count in self._counts.items() if count >= _LEAST_PHRASE_COUNT}
