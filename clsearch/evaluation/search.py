@@ -1,5 +1,6 @@
 """How well each search method ranks: the table of Zubarev and Sochenkov (2019), for any collection."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from tempfile import TemporaryDirectory
@@ -61,6 +62,9 @@ def evaluate_search(
     judged = [query for query in queries if trec_id(query.id) in qrels]
     if not judged:
         raise ClsearchError("no query's id occurs in the relevance judgements")
+    ((commonest, uses),) = Counter(query.id for query in judged).most_common(1)
+    if uses > 1:
+        raise ClsearchError(f"{uses} queries have the id {commonest!r}; give each its own")
     words = np.array([len(query.text.split()) for query in judged])
     classes = np.searchsorted(list(LENGTHS.values()), words, "right") - 1
     systems, baseline = [], None
