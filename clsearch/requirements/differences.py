@@ -19,6 +19,8 @@ Alike = Callable[[Statement, int, Statement, int], bool]
 
 _EDITED_WORDS = 4
 _LETTERS = re.compile("[a-z]{2}")  # one on each side: "sensor A", "sensor B"
+_SYMBOL = re.compile(r"(?<![-=])(?:[<>!=]?=(?!>)|[<>≤≥≠])|(?<=[A-Z])(?:\+\+|#)")  # but no arrow
+_SYMBOL_TWINS = {"≤": "<=", "≥": ">=", "≠": "!=", "==": "="}
 _PLACES = frozenset({"side", "end", "place", "flow", "extreme", "company"})  # axes that tell things apart
 
 
@@ -86,7 +88,7 @@ def find_differences(left: Statement, right: Statement, alike: Alike) -> list[Di
     """All but those of wording."""
     pairs = _paired(left, right)
     left, right, pairs = _with_bounds_turned(left, right, pairs)
-    differences = list(_of_quantities(left, right, pairs))
+    differences = [*_of_quantities(left, right, pairs), *_of_symbols(left, right)]
     if not {left.lang, right.lang} <= PHRASEBOOKS.keys():
         if left.text.split() != right.text.split():
             differences.append(Difference(Kind.UNCHECKED, left.lang, right.lang))
@@ -194,6 +196,24 @@ def _is_name(statement: Statement, quantity: Quantity) -> bool:
         return False
     modal = statement.modals[0].span[0]
     return 0 < quantity.start < modal and statement.clauses.at(quantity.start) == statement.clauses.at(modal)
+
+
+def _of_symbols(left: Statement, right: Statement) -> Iterator[Difference]:
+    """Neither words nor vectors tell "level < limit" from "level > limit", or C++ from C#."""
+    ours, theirs = _symbols(left), _symbols(right)
+    here = [span for symbol, span in ours.items() if symbol not in theirs]
+    there = [span for symbol, span in theirs.items() if symbol not in ours]
+    if here and there:
+        yield Difference.at(Kind.DETAIL, left, here, right, there)
+
+
+def _symbols(statement: Statement) -> dict[str, Span]:
+    """Less those that are the bound of a quantity."""
+    return {
+        _SYMBOL_TWINS.get(found[0], found[0]): found.span()
+        for found in _SYMBOL.finditer(statement.text)
+        if not any(each.cue and each.cue.start == found.start() for each in statement.quantities)
+    }
 
 
 def _of_negation(ours: Statement, theirs: Statement, alike: Alike) -> Difference | None:

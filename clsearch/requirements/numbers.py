@@ -1,6 +1,7 @@
 """Numbers in digits or in words, read as the text's language writes them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -15,6 +16,7 @@ _DIGITS = re.compile(
        (?:(?:e|\s?[x×·*]\s?10\^)(?P<exponent>[-+−]?\d\d?)(?!\w)|(?<=10)\^(?P<power>[-+−]?\d\d?)(?!\d))?)""",
     re.VERBOSE,
 )
+_FRACTION = re.compile(r"(?:(?<![\w.,])(\d{1,3})\s?)?([¼½¾⅐-⅞])")
 _RAISED = re.compile(r"(?:\s?[x×·*]\s?10)?(⁻?[⁰¹²³⁴-⁹]{1,2})")
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-")
 _LETTERS = re.compile(r"[^\W\d_]{6,60}")
@@ -35,11 +37,17 @@ class Number:
 def find_numbers(text: str, book: Phrasebook) -> list[Number]:
     """In order. `text` is in lower case."""
     numbers: list[Number] = []
-    for number in sorted([*_in_digits(text, book), *_in_words(text, book)], key=lambda each: each.start):
+    found = [*_fractions(text), *_in_digits(text, book), *_in_words(text, book)]
+    for number in sorted(found, key=lambda each: each.start):
         if numbers and number.start < numbers[-1].end:
             continue
         numbers.append(number)
     return list(_joined(numbers, text))
+
+
+def _fractions(text: str) -> Iterator[Number]:
+    for found in _FRACTION.finditer(text):
+        yield Number(int(found[1] or 0) + unicodedata.numeric(found[2]), *found.span())
 
 
 def _in_digits(text: str, book: Phrasebook) -> Iterator[Number]:

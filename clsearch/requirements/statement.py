@@ -20,7 +20,9 @@ NUMBERING = (
 )
 """A bullet, "4.2.1", "3." or "REQ-12:" before a text."""
 
-_TYPESET = str.maketrans("’‘\xa0\u202f\u2009‑‐ё", "''   --е")
+_OPENING_NUMBER = re.compile(rf"\s*+(?:{NUMBERING}\s++)?")
+# Left as it is, the micro sign would pass for a disguise, and "µA" would lose its capital.
+_TYPESET = str.maketrans("’‘\xa0\u202f\u2009‑‐ё\xb5", "''   --е\u03bc")
 _PLAIN = re.compile(r"[\x00-\x7fäöüÄÖÜß°€–„“”«»]*|[^a-zA-Z\u0300-\u036f\u200b-\u200f\u2060\ufeff\xad]*")
 _WORD = re.compile(r"\w+")
 _EMPTY = frozenset({Tag.SHALL, Tag.NEED, Tag.SHOULD, Tag.SHALL_OR_SHOULD, Tag.MAY, Tag.CAN, Tag.ABLE})
@@ -49,7 +51,7 @@ class Statement:
         book = PHRASEBOOKS.get(lang, PHRASEBOOKS["en"])
         cased = _tidy(text)
         lower = cased.replace("İ", "I").lower().replace("ё", "е")  # the one letter that grows in lower case
-        numbering = _numbering().match(cased)
+        numbering = _OPENING_NUMBER.match(cased)
         start = numbering.end() if numbering else 0
         lower = " " * start + lower[start:]
 
@@ -150,11 +152,6 @@ def _contrasts(text: str, book: Phrasebook, quantities: Sequence[Quantity]) -> d
             axis, _, value = meaning.partition(":")
             axes[axis].setdefault(value, (start, end))
     return dict(axes)
-
-
-@cache
-def _numbering() -> re.Pattern[str]:
-    return re.compile(rf"\s*+(?:{NUMBERING}\s++)?")
 
 
 @cache

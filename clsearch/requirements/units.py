@@ -27,7 +27,7 @@ _SPELLINGS = {
 _WORDS = frozenset({"a", "am", "pm", "PM", "AM", "um", "in", "d", "D", "T"})
 _RUSSIAN_WORD = re.compile(r"\s?[ва]\s+\w")  # in lower case and before a word, no volt and no ampere
 
-_TOKEN = r"(?:°\s?[cfс](?!\w)|[%°€$₽]|[^\W\d_]++(?:[·⋅*][^\W\d_]++)?(?:\^?[23](?!\w))?)"
+_TOKEN = r"(?:°\s?[cfс](?!\w)|[%°℃℉€$₽]|[^\W\d_]++(?:[·⋅*][^\W\d_]++)?(?:\^?[23](?!\w))?)"
 _ONE_TO_THREE = [re.compile(rf"[\s-]?({_TOKEN}(?:(?:\.?\s|[/-]){_TOKEN}){{{more}}})") for more in (2, 1, 0)]
 _POWER = re.compile(r"(.+?)\^?([23²³])")
 

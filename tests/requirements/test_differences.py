@@ -38,6 +38,9 @@ SAME = [
     ("en: Users shall be able to print.", "de: Benutzer können drucken."),
     ("en: 4.2.1 The pump shall start.", "en: 7.3 The pump shall start."),
     ("en: 6.3.3 It shall start.", "en: 5.2.3i A pump shall start."),
+    ("en: It shall draw 5 \xb5A.", "en: It shall draw 0.005 mA."),
+    ("en: It shall hold 1½ l.", "de: Es muss 1,5 l fassen."),
+    ("en: It shall stop if level ≥ limit.", "en: It shall stop if level >= limit."),
     ("en: It shall show the time and date.", "en: It shall show the date and time."),
 ]
 DIFFERENT = [
@@ -46,6 +49,10 @@ DIFFERENT = [
     ("en: It shall allow three attempts.", "ru: Он должен допускать пять попыток.", "number"),
     ("en: It shall use TLS 1.2.", "en: It shall use TLS 1.3.", "number"),
     ("en: It shall draw 5 mW.", "en: It shall draw 5 MW.", "unit"),
+    ("en: It shall draw 5 \xb5A.", "en: It shall draw 5 mA.", "unit"),
+    ("en: It shall withstand 50 ℃.", "en: It shall withstand 50 ℉.", "unit"),
+    ("en: It shall hold ½ l.", "en: It shall hold ¼ l.", "number"),
+    ("en: It shall weigh < 5 kg.", "en: It shall weigh > 5 kg.", "bound"),
     ("en: It shall weigh at least 5 kg.", "de: Es muss höchstens 5 kg wiegen.", "bound"),
     ("en: It shall weigh at most 5 kg.", "ru: Он должен весить не менее 5 кг.", "bound"),
     ("en: It shall unlock.", "de: Sie darf nicht entriegeln.", "negation"),
@@ -64,6 +71,9 @@ DIFFERENT = [
     ("en: It shall weigh 5 kg.", "en: It shall weigh at least 5 kg.", "detail"),
     ("en: The server shall call the client.", "en: The client shall call the server.", "detail"),
     ("en: It shall beep and flash.", "en: It shall beep or flash.", "detail"),
+    ("en: It shall stop if level > limit.", "en: It shall stop if level < limit.", "detail"),
+    ("en: It shall stop if state = 5.", "en: It shall stop if state != 5.", "detail"),
+    ("en: It shall be written in C++.", "de: Es muss in C# geschrieben sein.", "detail"),
     ("en: Sensor A shall start.", "en: Sensor B shall start.", "detail"),
     ("en: It shall start.", "fr: Il ne doit pas démarrer.", "unchecked"),
 ]
@@ -97,7 +107,7 @@ PIECES = (
     "shall not darf nicht не должен at most höchstens более than "
     "0 1 5 1,000 0,5 1e99 10^ - ± < ( ) . , / per "
     "ms kg °C dB % $ m² м кВт one hundred zwei million between and bis İ \u200b open"
-    " ² l/min 31.02.2020"
+    " ² l/min 31.02.2020 ½ ℃ !="
 )
 TEXTS = st.lists(st.sampled_from(PIECES.split()), max_size=14).map(" ".join) | st.text()
 LANGUAGES = st.sampled_from(["en", "de", "ru"])

@@ -129,7 +129,6 @@ PHRASEBOOK = Phrasebook(
     cues=Phrases(_CUES),
     opening=r"(?:(?:verify|ensure|make\s+sure)(?:\s+that)?\s+)?"
     r"(?:(?:the\s+(?:system|software|application|product|solution)|it)\s+(?=shall|must|should|will|may|can|has\s+to))?",
-    decimal_mark=".",
     group_mark=",",
     numerals=Phrases(
         {float(value): word.replace("|", ",") for value, word in enumerate(f"{_NUMERALS} {_TEENS}".split())}

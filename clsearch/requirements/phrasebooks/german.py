@@ -139,7 +139,6 @@ PHRASEBOOK = Phrasebook(
     cues=Phrases(_CUES),
     opening=r"(?:(?:(?:über)?prüfen\s+sie|stellen\s+sie\s+sicher|es\s+ist\s+sicherzustellen),?\s+(?:(?:dass|ob)\s+)?)?"
     r"(?:(?:das\s+(?:system|produkt)|die\s+(?:software|anwendung|lösung)|es)\s+(?=mu[sß]|soll|darf|kann))?",
-    decimal_mark=",",
     group_mark=".",
     numerals=Phrases(
         {float(value): word for value, word in enumerate(_NUMERALS.split())}

@@ -95,8 +95,8 @@ class Phrasebook:
     cues: Phrases[Tag]
     opening: str
     """What a requirement may begin with and say nothing by."""
-    decimal_mark: str
     group_mark: str
+    """Between thousands. Any other single point or comma is a decimal mark."""
     numerals: Phrases[float]
     fuses_numerals: bool
     """Whether a number of several parts is one word, as "fünfundzwanzig" is."""

@@ -156,7 +156,6 @@ PHRASEBOOK = Phrasebook(
     cues=Phrases(_CUES),
     opening=r"(?:(?:убедитесь|проверьте)(?:\s+в\s+том)?,?\s+(?:(?:что|в)\s+)?)?"
     r"(?:(?:система|приложение|программа|изделие|программное\s+обеспечение)\s+(?=(?:не\s+)?(?:долж|обязан|может)))?",
-    decimal_mark=",",
     group_mark="",
     numerals=Phrases(
         {float(value): word for value, word in enumerate(_NUMERALS.split())}
