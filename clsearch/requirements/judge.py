@@ -171,9 +171,9 @@ class Batch:
     def _alike(self, pair: int, one: Statement, here: int, other: Statement, there: int) -> bool:
         bags, rows = self._prepared.bags, []
         texts = [int(each[pair]) for each in self._texts]
-        for text, offset in zip(
-            texts if one is self._statements(pair)[0] else texts[::-1], (here, there), strict=True
-        ):
+        if one.text != self._statements(pair)[0].text:  # by text, as it may be a copy with a bound turned
+            texts.reverse()
+        for text, offset in zip(texts, (here, there), strict=True):
             later = [
                 (start, slot)
                 for slot, (start, _) in enumerate(bags.bags[text].spans.values())
@@ -186,9 +186,8 @@ class Batch:
 
 
 def _spans(differences: Sequence[Difference]) -> tuple[list[Span], list[Span]]:
-    return [s for each in differences for s in each.left_spans], [
-        s for each in differences for s in each.right_spans
-    ]
+    here = [span for each in differences for span in each.left_spans]
+    return here, [span for each in differences for span in each.right_spans]
 
 
 def _within(span: Span, spans: Sequence[Span]) -> bool:
@@ -211,9 +210,8 @@ def _have_one_subject(left: Statement, right: Statement, words: _Words) -> bool:
         ]
         return _stays_under(strict, _SUBJECT_WITHIN)
     ours, theirs = ({each.kind for each in side.quantities if each.unit} for side in (left, right))
-    shared = [_Word((0, 0), weight=1, lack=0, cosine=1)] * len(
-        ours & theirs
-    )  # both speak of a flow, or a time
+    # That both speak of a flow, or of a time, counts as a word in common.
+    shared = [_Word((0, 0), weight=1, lack=0, cosine=1)] * len(ours & theirs)
     return _stays_under([[*side, *shared] for side in words], _SUBJECT_ACROSS)
 
 

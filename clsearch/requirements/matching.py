@@ -16,7 +16,7 @@ from clsearch.requirements.prepared import Prepared
 from clsearch.requirements.reading import LONGEST_REQUIREMENT, split_headings, too_long
 from clsearch.requirements.relation import Relation
 from clsearch.requirements.results import Matches, Pair, Verdict
-from clsearch.requirements.verdicts import Finder, Review
+from clsearch.requirements.verdicts import Review, locate
 from clsearch.retrieval.links import Places
 from clsearch.retrieval.sentence_vectors import sentence_model
 
@@ -56,7 +56,7 @@ def match(
     ours, headings = _requirements(left, "left")
     sides, problems = [ours], []
     if isinstance(right, Index):
-        fetched, model = _from_index(right, ours, reviews)
+        fetched, model = _from_index(right, ours, max(_SHORTLIST, top), reviews)
         problems = [
             Problem(right.store.location, too_long(each), each.id) for each in fetched if _is_long(each)
         ]
@@ -104,14 +104,14 @@ def _requirements(documents: Iterable[Document], side: str) -> tuple[list[Docume
 
 
 def _from_index(
-    index: "Index", queries: Sequence[Document], reviews: Sequence[Review]
+    index: "Index", queries: Sequence[Document], depth: int, reviews: Sequence[Review]
 ) -> tuple[list[Document], Lexicon]:
     """Encoding every stored text would cost more than searching a large index for those that matter."""
     with index.store.reading() as view:
         lexicon = index.lexicon(view)
-        if view.statistics.documents <= max(_SMALL_INDEX, _SHORTLIST * len(queries) // 4):
+        if view.statistics.documents <= max(_SMALL_INDEX, depth * len(queries) // 4):
             return [document for document, _ in view.scan()], lexicon
-        ids = {id for _, ranking in index.rank(queries, top=_SHORTLIST) for id in ranking}
+        ids = {id for _, ranking in index.rank(queries, top=depth) for id in ranking}
         ids.update(review.ids[1] for review in reviews if review.ids[1])
         return sorted(view.documents(ids).values(), key=lambda document: document.id), lexicon
 
@@ -189,20 +189,12 @@ class _Search:
 
     def include(self, reviews: Sequence[Review]) -> tuple[dict[tuple[int, int], Verdict], dict[int, Verdict]]:
         """Adds the reviewed pairs that were not found. Returns the verdicts of pairs and of lone texts."""
-        numbered = list(enumerate(self.documents)) if reviews else []
-        ours, theirs = Finder(numbered[: self._size]), Finder(numbered[self._first :])
-        of_pairs, of_new = {}, {}
-        for review in reviews:
-            here = ours.find(review.digests[0], review.ids[0])
-            there = theirs.find(review.digests[1], review.ids[1], here)
-            if here is not None and there is not None:
-                of_pairs[_ordered(here, there)] = review.verdict
-            elif not all(review.digests) and (alone := there if here is None else here) is not None:
-                of_new[alone] = review.verdict
+        sides = range(self._size), range(self._first, len(self.documents))
+        of_pairs, of_lone = locate(reviews, self.documents, *sides)
         if missing := [pair for pair in of_pairs if pair not in self.found]:
             batch = self._measure(*np.array(missing).T)
             self.found.update((pair, batch.judge(number)) for number, pair in enumerate(missing))
-        return of_pairs, of_new
+        return of_pairs, of_lone
 
 
 def _ordered(one: int, other: int) -> tuple[int, int]:

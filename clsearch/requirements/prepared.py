@@ -154,15 +154,18 @@ def _analysed(documents: Sequence[Document], lexicon: Lexicon) -> Iterator[tuple
 
 
 def _bag(statement: Statement, analysis: Analysis, glossary: Glossary) -> Bag:
-    """A quantity is one term, the same however it is written. An abbreviation has no endings to lose."""
+    """A quantity is one term, however it is written. An abbreviation keeps its letters: LED is not "lead"."""
     quantities = [each for each in statement.quantities if not each.faint]
     spans = [(each.start, each.end) for each in quantities] + [
         each.cue[1:] for each in quantities if each.cue
     ]
-    bag = Bag.of(analysis, [*statement.compared_apart, *statement.tagged(Tag.FILLER), *spans])
-    for term, span in list(bag.spans.items()):
+    lemmas = Bag.of(analysis, [*statement.compared_apart, *statement.tagged(Tag.FILLER), *spans])
+    bag = Bag()
+    for term, span in lemmas.spans.items():  # in order: `Prepared.words` finds parts by it
+        share = lemmas.shares[term]
         if statement.is_abbreviation(span) and term not in glossary.by_term:
-            bag.rename(term, f"en:{statement.text[slice(*span)].lower()}")
+            term = f"en:{statement.text[slice(*span)].lower()}"
+        bag.add(term, span, share)
     for quantity in quantities:
         value = quantity.magnitude
         name = value if isinstance(value, str) else f"{value:.6g}"

@@ -102,10 +102,10 @@ def split_headings(documents: Sequence[Document]) -> tuple[list[Document], list[
     """The requirements, and the headings and placeholders."""
     sample = documents[:: len(documents) // 200 + 1]
     sentences = sum(len(each.text.split()) > _HEADING_WORDS or _has_modal(each.text) for each in sample)
-    sorted_: tuple[list[Document], list[Document]] = [], []
+    kinds: tuple[list[Document], list[Document]] = [], []
     for document in documents:
-        sorted_[_is_heading(document, 2 * sentences >= len(sample))].append(document)
-    return sorted_
+        kinds[_is_heading(document, 2 * sentences >= len(sample))].append(document)
+    return kinds
 
 
 def _is_heading(document: Document, among_sentences: bool) -> bool:

@@ -117,10 +117,13 @@ class Matches:
         links = [pair for pair in self.pairs if pair.outcome == Relation.DUPLICATE and self.right is None]
         scores = {frozenset((id(pair.left), id(pair.right))): pair.score for pair in links}
         groups = {id(document): Group([document], 1.0) for document in self.left}
+        tried = set()  # by their first members: groups only grow, so two that could not join never will
         for pair in sorted(links, key=lambda pair: -pair.score):
             ours, theirs = groups[id(pair.left)], groups[id(pair.right)]
-            if ours is theirs:
+            firsts = frozenset((id(ours.members[0]), id(theirs.members[0])))
+            if ours is theirs or firsts in tried:
                 continue
+            tried.add(firsts)
             between = [
                 scores.get(frozenset((id(a), id(b))), -1) for a in ours.members for b in theirs.members
             ]

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +12,7 @@ from clsearch.errors import ClsearchError
 from clsearch.formats import read_table
 from clsearch.requirements.results import Verdict
 
-_UNDO = re.compile(
-    r"^'(?=\s*[=+\-@＝＋－＠])"
-)  # the apostrophe that keeps a cell of a CSV file from being a formula
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+\-@＝＋－＠])")  # the apostrophe that `write_csv` adds
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +43,7 @@ def read_reviews(path: str | Path) -> list[Review]:
     if Path(path).is_file() and not Path(path).stat().st_size:
         return reviews
     for row in read_table(path):
-        cells = {name.lower(): _UNDO.sub("", str(value)) for name, value in row.cells.items()}
+        cells = {name.lower(): _FORMULA_GUARD.sub("", str(value)) for name, value in row.cells.items()}
         verdict = Verdict(cells.get("verdict", ""), cells.get("comment", ""))
         if verdict == Verdict():
             continue
@@ -59,15 +57,53 @@ def read_reviews(path: str | Path) -> list[Review]:
     return reviews
 
 
-class Finder:
+def locate(
+    reviews: Sequence[Review], documents: Sequence[Document], left: range, right: range
+) -> tuple[dict[tuple[int, int], Verdict], dict[int, Verdict]]:
+    """The verdicts of pairs and of lone requirements, by places in `documents`. The sides may be one."""
+    if not reviews:
+        return {}, {}
+    names = [name for each in reviews for name in zip(each.digests, each.ids, strict=True)]
+    ours = _Finder(documents, left, names if left == right else names[::2])
+    theirs = ours if left == right else _Finder(documents, right, names[1::2])
+    of_pairs, of_lone = {}, {}
+    # The later verdict wins, so that of a deleted row passes to its twin only if the twin has none.
+    for review, one, other in sorted(
+        zip(reviews, names[::2], names[1::2], strict=True),
+        key=lambda each: ours.has(*each[1]) + theirs.has(*each[2]),
+    ):
+        here = ours.find(*one)
+        there = theirs.find(*other, besides=here)
+        if here is not None and there is not None:
+            of_pairs[min(here, there), max(here, there)] = review.verdict
+        elif not all(review.digests) and (alone := there if here is None else here) is not None:
+            of_lone[alone] = review.verdict
+    return of_pairs, of_lone
+
+
+class _Finder:
     """Finds the requirement that a review was given for: by its text, and by its id among equal texts."""
 
-    def __init__(self, documents: Iterable[tuple[int, Document]]) -> None:
-        self._places: dict[str, list[tuple[int, Document]]] = defaultdict(list)
-        for place, document in documents:
-            self._places[digest(document)].append((place, document))
+    def __init__(
+        self, documents: Sequence[Document], side: range, reviewed: Iterable[tuple[str, str]]
+    ) -> None:
+        """`reviewed` has a digest and an id for each. Equal texts whose ids have changed pair up in order."""
+        self._ids: dict[str, dict[int, str]] = defaultdict(dict)
+        for place in side:
+            self._ids[digest(documents[place])][place] = documents[place].id
+        earlier: dict[str, list[str]] = defaultdict(list)
+        for text_digest, id in dict.fromkeys(reviewed):
+            earlier[text_digest].append(id)
+        self._renamed: dict[tuple[str, str], str] = {}
+        for text_digest, ids in earlier.items():
+            gone = [(text_digest, id) for id in ids if not self.has(text_digest, id)]
+            new = [id for id in self._ids[text_digest].values() if id not in ids]
+            self._renamed.update(zip(gone, new, strict=False))
+
+    def has(self, text_digest: str, id: str) -> bool:
+        return id in self._ids[text_digest].values()
 
     def find(self, text_digest: str, id: str, besides: int | None = None) -> int | None:
-        found = [each for each in self._places.get(text_digest, []) if each[0] != besides]
-        named = [each for each in found if each[1].id == id]
-        return (named or found)[0][0] if found else None
+        ids, wanted = self._ids[text_digest], self._renamed.get((text_digest, id), id)
+        places = [place for place in ids if place != besides]
+        return next((place for place in places if ids[place] == wanted), places[0] if places else None)

@@ -44,9 +44,6 @@ class Bag:
         self.shares[term] = max(share, self.shares.get(term, 0))
         self.spans.setdefault(term, span)
 
-    def rename(self, term: str, name: str) -> None:
-        self.add(name, self.spans.pop(term), self.shares.pop(term))
-
 
 class Bags:
     """Bags laid end to end. A slot is one term of one bag, and a row is one distinct term of them all."""
@@ -59,7 +56,6 @@ class Bags:
         )
         self.sizes = np.array([len(bag.shares) for bag in bags], np.intp)
         self.edges = np.append(0, np.cumsum(self.sizes))
-        self.owners = np.repeat(np.arange(len(bags)), self.sizes)
         self.shares = np.array([share for bag in bags for share in bag.shares.values()], np.float32)
 
         self.terms = list(rows)

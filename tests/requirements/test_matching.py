@@ -9,7 +9,8 @@ from clsearch.lexicon import Lexicon
 from clsearch.requirements import matching
 from clsearch.requirements.reading import read_requirements
 from clsearch.requirements.relation import Relation
-from clsearch.requirements.results import Matches, Pair
+from clsearch.requirements.results import Matches, Pair, Verdict
+from clsearch.requirements.verdicts import Review, digest
 from clsearch.teaching import add_glossary
 
 DOOR = "The door shall unlock within 500 ms."
@@ -54,6 +55,12 @@ def test_a_figure_about_something_else_is_no_conflict(match):
     assert relations(found) == {("L0", "R0"): "related"}
 
 
+def test_a_negated_bound_leaves_other_negations_as_they_are(match):
+    left = "The lock shall not weigh more than 5 kg. It shall reject users who are not authorised."
+    right = "The lock shall weigh at most 5 kg. It shall reject unauthorised users."
+    assert relations(match(documents("L", left), documents("R", right))) == {("L0", "R0"): "duplicate"}
+
+
 def test_translations_come_first_and_changed_copies_are_never_duplicates(match):
     with Path(__file__).with_name("variants.tsv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
@@ -92,6 +99,24 @@ def test_top_never_hides_a_duplicate_or_a_conflict(match):
     assert relations(found) == dict.fromkeys(combinations(map(str, range(50)), 2), "conflict")
 
 
+def reviews(*rows):
+    digests = (digest(Document("", DOOR)),) * 2
+    return [Review((left, right), digests, Verdict(verdict)) for left, right, verdict in rows]
+
+
+def test_equal_texts_keep_their_verdicts_when_all_ids_change(match):
+    earlier = reviews(("a", "b", "first"), ("a", "c", "second"), ("b", "c", "third"))
+    found = match(documents("", DOOR, DOOR, DOOR), reviews=earlier)
+    verdicts = {(pair.left.id, pair.right.id): pair.review.verdict for pair in found.pairs}
+    assert (verdicts, found.lapsed) == ({("0", "1"): "first", ("0", "2"): "second", ("1", "2"): "third"}, 0)
+
+
+def test_the_verdict_of_a_deleted_twin_replaces_none(match):
+    earlier = reviews(("L0", "R0", "duplicate"), ("L1", "R0", "unrelated"))
+    found = match(documents("L", DOOR), documents("R", DOOR), reviews=earlier)
+    assert ([pair.review.verdict for pair in found.pairs], found.lapsed) == (["duplicate"], 1)
+
+
 def test_headings_are_not_requirements(match):
     found = match(documents("", "3.1 Doors", "Safety functions", DOOR, DOOR, RECIPE, "Deleted."))
     assert [each.id for each in found.headings] == ["0", "1", "5"]
@@ -114,6 +139,20 @@ def test_against_an_index(index, monkeypatch, small):
     found = matching.match(documents("L", "Die Tür muss innerhalb von 5 s entriegeln."), index)
     assert relations(found) == {("L0", "R0"): "conflict"}
     assert ([problem.id for problem in found.problems], found.unmatched_right) == (["R1"], [])
+
+
+def test_a_large_index_gives_as_many_counterparts_as_are_asked_for(index, monkeypatch):
+    monkeypatch.setattr(matching, "_SMALL_INDEX", 0)
+    index.add(documents("R", *(f"The door of room {number} shall be painted." for number in range(30))))
+    assert len(matching.match(documents("L", DOOR), index, top=25, min_score=0).pairs) == 25
+
+
+def test_a_glossary_s_phrase_may_hold_an_abbreviation(index, tmp_path):
+    index.add(documents("R", "The HMI panel shall show the temperature."))
+    (tmp_path / "terms.csv").write_text("en,de\nHMI panel,Bedienfeld\n")
+    add_glossary(index, tmp_path / "terms.csv")
+    (pair,) = matching.match(documents("L", "Das Bedienfeld muss die Temperatur zeigen."), index).pairs
+    assert (pair.relation, pair.differences) == ("duplicate", [])
 
 
 def test_an_index_s_glossary_takes_effect(index, tmp_path):
