@@ -42,7 +42,7 @@ def paired_cosines(vectors: Vectors) -> Vectors:
 
 
 def _pieces(text: str) -> list[str]:
-    text = " ".join(text.split())
+    text = " ".join(text.split()).encode(errors="replace").decode()  # an argument may hold stray bytes
     if len(text) <= _WINDOW:
         return [text]
     count = len(text) // _WINDOW + 1

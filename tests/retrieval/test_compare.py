@@ -58,6 +58,10 @@ def test_the_end_of_a_long_text_is_read():
     assert compare(*pair, measure="cosine").score < 0.8
 
 
+def test_an_argument_with_bytes_of_another_encoding():
+    assert compare(f"{PUMP} \udcfc", PUMP, model="minilm").score > 0.8
+
+
 def test_word_measures_over_a_vector_file(tmp_path):
     pytest.importorskip("gensim")
     model = tmp_path / "words.vec"
