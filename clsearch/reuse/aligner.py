@@ -1,4 +1,4 @@
-"""Align a text with its sources, a section at a time, so that time and memory grow with its length alone."""
+"""Align a text with its sources, a section at a time, so that no table grows with its length."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace

@@ -39,11 +39,11 @@ class Text:
     @property
     def whole(self) -> Analysis:
         """The analysis of all of the document."""
-        return (self.cut_from or self).analysis
+        return self.analysis if self.cut_from is None else self.cut_from.analysis
 
     @cached_property
     def apparatus(self) -> Apparatus:
-        return self.cut_from.apparatus if self.cut_from else Apparatus.of(self.document.text)
+        return Apparatus.of(self.document.text) if self.cut_from is None else self.cut_from.apparatus
 
     @cached_property
     def spans(self) -> Places:
