@@ -22,6 +22,7 @@ from clsearch.cli import (
     topics,
     tune,
 )
+from clsearch.cli.reading import Command
 
 app = typer.Typer(
     help="Find documents that say the same things, in Russian, English, German and other languages.",
@@ -30,15 +31,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for _panel, _commands in {
+_PANELS: dict[str, list[Command]] = {
     "Search": [demo.demo, index.index, search.search, compare.compare],
     "Reuse and requirements": [check.check, align.align, match.match],
     "Influence": [influence.influence, terms.terms, topics.topics, tune.tune],
     "The index": [info.info, export.export, delete.delete, reindex.reindex, dashboards.dashboards],
-}.items():
+}
+for _panel, _commands in _PANELS.items():
     for _command in _commands:
         _parser = check.CheckCommand if _command is check.check else None
-        app.command(cls=_parser, rich_help_panel=_panel)(_command)  # type: ignore[type-var]
+        app.command(cls=_parser, rich_help_panel=_panel)(_command)
 app.add_typer(lexicon.app, name="lexicon", rich_help_panel="The index")
 
 _evaluate = typer.Typer(help="Score a job against labelled data.", no_args_is_help=True)

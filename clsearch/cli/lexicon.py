@@ -9,13 +9,17 @@ import typer
 
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
 from clsearch.cli.output import console, print_json, print_table, printable, showing_progress
+from clsearch.cli.reading import reads
 from clsearch.errors import ClsearchError
+from clsearch.formats.options import ReadOptions
 
 if TYPE_CHECKING:
     from clsearch.lexicon.glossary import GlossaryEntry
     from clsearch.teaching import Word
 
 app = typer.Typer(help="Teach an index your field's vocabulary.", no_args_is_help=True)
+
+_reads = reads("sheet", "format", "encoding")
 
 LanguagesOption = Annotated[
     str,
@@ -31,6 +35,7 @@ class Training(StrEnum):
 
 
 @app.command()
+@_reads
 def add(
     file: Annotated[
         Path,
@@ -41,6 +46,8 @@ def add(
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Add a glossary. It holds for the documents that are already indexed, too.
 
@@ -49,7 +56,9 @@ def add(
     from clsearch.teaching import add_glossary
 
     with showing_progress() as progress:
-        result = add_glossary(open_index(store, name, model, progress), file, _codes(languages))
+        result = add_glossary(
+            open_index(store, name, model, progress), file, _codes(languages), options=options
+        )
     if as_json:
         print_json(asdict(result))
     else:
@@ -129,6 +138,7 @@ def show(
 
 
 @app.command()
+@_reads
 def train(
     files: Annotated[
         list[Path] | None,
@@ -155,6 +165,8 @@ def train(
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Learn word vectors from your own texts.
 
@@ -169,7 +181,9 @@ def train(
                 raise ClsearchError(
                     "give files of sentence pairs, or --method mapping with --seed, --text and --vectors"
                 )
-            result = train_bilingual(index, files, languages=_codes(languages), phrases=phrases, alone=alone)
+            result = train_bilingual(
+                index, files, languages=_codes(languages), phrases=phrases, alone=alone, options=options
+            )
         elif files or not seed:
             raise ClsearchError(
                 "--method mapping takes --seed FILE, and --text or --vectors for each language"
@@ -181,7 +195,9 @@ def train(
                 texts=_by_language(text),
                 vectors=_by_language(vectors),
                 phrases=phrases,
+                languages=_codes(languages),
                 alone=alone,
+                options=options,
             )
     if as_json:
         print_json({"terms": len(result.terms), "replaces_encoder": result.replaces})
@@ -191,6 +207,7 @@ def train(
 
 
 @app.command()
+@_reads
 def concepts(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Documents that exist in several languages.")
@@ -199,6 +216,8 @@ def concepts(
     store: StoreOption = None,
     name: IndexOption = None,
     model: ModelOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Set the concept collection of `search --method esa`.
 
@@ -207,7 +226,7 @@ def concepts(
     from clsearch.teaching import set_concepts
 
     with showing_progress() as progress:
-        count = set_concepts(open_index(store, name, model, progress), paths)
+        count = set_concepts(open_index(store, name, model, progress), paths, options=options)
     if as_json:
         print_json({"concepts": count})
     else:

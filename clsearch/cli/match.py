@@ -1,5 +1,7 @@
+import shutil
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -94,8 +96,8 @@ def match(
     if out and out.suffix.lower() not in _ENDINGS:
         raise ClsearchError(f"--out {out} must be a file that ends in one of {', '.join(_ENDINGS)}")
     check_destination("--out", out, left, right)
-    sheets = [verdicts, out if out and out.suffix.lower() in _SHEETS and out.exists() else None]
-    reviews = [review for path in dict.fromkeys(sheets) if path for review in read_reviews(path)]
+    earlier = out if out and out.suffix.lower() in _SHEETS and out.exists() else None
+    reviews = [review for path in dict.fromkeys([verdicts, earlier]) if path for review in read_reviews(path)]
     ours, problems = read_requirements(left, options)
     theirs = None
     if right:
@@ -110,10 +112,8 @@ def match(
         getattr(context.get_parameter_source(each), "name", "") == "COMMANDLINE" for each in ("store", "name")
     )
     with showing_progress() as progress:
-        index, with_index = (
-            open_index(store, name, model, progress),
-            not right and (against_index or is_named),
-        )
+        index = open_index(store, name, model, progress)
+        with_index = not right and (against_index or is_named)
         found = matching.match(
             ours,
             index if with_index else theirs,
@@ -124,6 +124,7 @@ def match(
             reviews=reviews,
             progress=progress,
         )
+    kept = f"; the sheet as it was is now {_set_aside(earlier)}" if earlier and found.lapsed else ""
     if out:
         _save(found, out, " against ".join(path.name for path in (left, right) if path))
     if as_json:
@@ -131,7 +132,7 @@ def match(
     else:
         print_matches(found, with_pairs=not out)
     if found.lapsed:
-        note(f"verdicts dropped because a text has changed or gone: {found.lapsed}")
+        note(f"verdicts dropped because a text has changed or gone: {found.lapsed}{kept}")
     if found.crowded:
         note(f"{len(found.crowded):,} requirements have very many counterparts; the nearest are listed")
     report([*problems, *found.problems])
@@ -152,6 +153,12 @@ def _fitting(options: ReadOptions, path: Path) -> Mapping[str, str]:
     except (ClsearchError, StopIteration):
         header = []
     return {name: wanted for name, wanted in options.fields.items() if named_columns(wanted, header)}
+
+
+def _set_aside(sheet: Path) -> Path:
+    """A copy under a free name. A run with the wrong inputs must not cost a reviewer's work."""
+    names = (sheet.with_stem(f"{sheet.stem}.old-{number}") for number in count(1))
+    return shutil.copy2(sheet, next(name for name in names if not name.exists()))
 
 
 def _save(found: "Matches", out: Path, title: str) -> None:

@@ -69,6 +69,7 @@ def test_verdicts_last_until_the_text_changes(cli, tmp_path, ending):
     again = cli(*arguments, "--fail-on", "conflict")
     assert (again.status, "changed or gone: 1" in again.err) == (0, True)
     assert [each.verdict.verdict for each in read_reviews(out)] == ["accepted", "unrelated"]
+    assert "ask Anna" in [each.verdict.verdict for each in read_reviews(out.with_stem("matches.old-1"))]
     assert [row["status"] for row in rows_of(out)] == ["new", "duplicate", "new"]
 
 
