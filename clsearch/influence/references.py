@@ -8,12 +8,13 @@ from clsearch.index import Index
 
 
 def count_resolved(index: Index, references: Iterable[str]) -> int:
-    """How many of some references name an indexed document. The index is scanned only for DOIs."""
+    """How many of some references name an indexed document."""
     counts = Counter(references)
     with index.store.reading() as view:
         found = set(view.held(counts))
-        if any(each.startswith("10.") for each in counts.keys() - found) and view.has_field("doi"):
-            found.update(doi for document, _ in view.scan() for doi in dois(document) if doi in counts)
+        rest = [each for each in counts.keys() - found if each.startswith("10.")]
+        known = view.known_values("doi", {*rest, *map(str.upper, rest)})
+        found.update(each for each in rest if each in known or each.upper() in known)
     return sum(counts[each] for each in found)
 
 

@@ -136,6 +136,9 @@ class View(Protocol):
     def has_field(self, name: str) -> bool:
         """Whether any document has a value for this field of `filter.facets`."""
 
+    def known_values(self, name: str, values: Collection[str]) -> set[str]:
+        """Those of some values that a document has in this field of `filter.facets`."""
+
     def derived(self, ids: Collection[str]) -> dict[str, dict[str, Any]]:
         """What `Writer.set_derived` stored for each document."""
 

@@ -39,7 +39,7 @@ documents = st.builds(
 )
 # Documents to add, whether they may overwrite those of another source, and then ids to delete.
 changes = st.tuples(
-    st.lists(documents, min_size=2, max_size=6, unique_by=lambda document: document.id),
+    st.lists(documents, min_size=2, max_size=6),
     st.booleans(),
     st.lists(st.sampled_from(IDS), max_size=3),
 )

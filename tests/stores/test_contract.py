@@ -122,6 +122,7 @@ def test_lookups_leave_out_what_is_not_there(filled, kit):
         assert (list(found.terms), list(found.synsets), list(found.zipf)) == (["en:pump"], ["en:pump"], [4])
         assert found.vectors == pytest.approx(terms.select(found.ids).vectors, abs=1e-6)
         assert view.has_field("cpc") and view.has_field("year") and not view.has_field("cp")
+        assert view.known_values("cpc", ["F04D", "a=b", "F04*", "1"]) == {"F04D", "a=b"}
     assert len(kit.assert_consistent(opened)) == 60
 
 
@@ -185,6 +186,14 @@ def test_replacing_and_deleting_leave_nothing_stale(store, kit):
         writer.delete(["a", "b", "nobody"])
         assert len({*generations, writer.generation}) == 3
     assert kit.assert_consistent(opened) == {}
+
+
+def test_a_term_that_no_document_holds_is_not_stored(store, kit):
+    opened = kit.open(store)
+    entries, terms = kit.entries([Document("a", "titanium"), Document("a", "pump")])
+    with opened.writing() as writer:
+        writer.put(entries[1:], terms)
+    kit.assert_consistent(opened)
 
 
 def test_a_term_keeps_its_row_until_it_is_set(store, kit):

@@ -93,13 +93,13 @@ class Census:
                 break
         return [key for key in keys if key not in counted]
 
-    def count(self, keys: Collection[str]) -> dict[str, int]:
+    def count(self, keys: Collection[str], field: str = "lemmas") -> dict[str, int]:
         """Exact on any number of shards, since each reports every term that is asked for."""
         wanted, counted = list(keys), {}
         for start in range(0, len(wanted), _TERMS_AT_ONCE):
             some = wanted[start : start + _TERMS_AT_ONCE]
-            answer = self._aggregate({"lemmas": {"field": "lemmas", "include": some, "size": len(some)}})
-            counted.update(answer["lemmas"])
+            terms = {field: {"field": field, "include": some, "size": len(some)}}
+            counted.update(self._aggregate(terms, {"terms": {field: some}})[field])
         return counted
 
     def statistics(self) -> Statistics:
@@ -107,11 +107,10 @@ class Census:
         answer = self._aggregate({name: {"field": field, "size": 1000} for name, field in fields.items()})
         return Statistics(sum(answer["languages"].values()), **answer)
 
-    def _aggregate(self, wanted: Json) -> dict[str, dict[str, int]]:
+    def _aggregate(self, wanted: Json, *conditions: Json) -> dict[str, dict[str, int]]:
         aggregations = {name: {"terms": terms} for name, terms in wanted.items()}
-        answer = self.connection.search(
-            self.build.documents, {"size": 0, "query": ANALYSED, "aggs": aggregations}
-        )
+        body = {"size": 0, "query": {"bool": {"filter": [ANALYSED, *conditions]}}, "aggs": aggregations}
+        answer = self.connection.search(self.build.documents, body)
         return {
             name: {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
             for name, found in answer["aggregations"].items()

@@ -13,7 +13,7 @@ from clsearch.lexicon.vectors import Vectors
 from clsearch.stores.cluster import records
 from clsearch.stores.cluster.blobs import Blobs
 from clsearch.stores.cluster.builds import Build
-from clsearch.stores.cluster.census import Head
+from clsearch.stores.cluster.census import Census, Head
 from clsearch.stores.cluster.connection import Connection, Json
 from clsearch.stores.cluster.queries import columns, matches, request
 from clsearch.stores.cluster.records import ANALYSED, DOCUMENT_FIELDS, document_key
@@ -97,6 +97,10 @@ class ClusterView:
     def has_field(self, name: str) -> bool:
         body = {"query": {"prefix": {"facets": records.facet(name, "")}}, "size": 1, **columns("id")}
         return bool(self._connection.search(self._build.documents, body)["hits"]["hits"])
+
+    def known_values(self, name: str, values: Collection[str]) -> set[str]:
+        wanted = {records.facet(name, value): value for value in values}
+        return {wanted[each] for each in Census(self._connection, self._build).count(wanted, "facets")}
 
     def derived(self, ids: Collection[str]) -> dict[str, dict[str, Any]]:
         found = (hit["_source"] for hit in self._find(ids, {"_source": ["id", "clsearch.derived"]}))

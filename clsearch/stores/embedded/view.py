@@ -115,6 +115,10 @@ class EmbeddedView:
     def has_field(self, name: str) -> bool:
         return bool(self._database.execute("SELECT 1 FROM facets WHERE field = ? LIMIT 1", [name]).fetchone())
 
+    def known_values(self, name: str, values: Collection[str]) -> set[str]:
+        statement = f"SELECT value FROM facets WHERE field = ? AND value {AMONG}"
+        return {value for (value,) in self._database.execute(statement, [name, several(values)])}
+
     def derived(self, ids: Collection[str]) -> dict[str, dict[str, Any]]:
         return {id: json.loads(values) for id, values in self._select("derived", "documents", ids)}
 

@@ -39,6 +39,7 @@ class EmbeddedWriter(EmbeddedView):
                 for id, digest, values in self._select("digest, derived", "documents", ids)
             }
             replaced = self._remove(ids)
+            terms = terms.select(np.concatenate([each.ids for each in added]))  # others would never go
             self._database.executemany(
                 "INSERT OR IGNORE INTO terms VALUES (?, ?, ?, ?, ?, 0)",
                 zip(
