@@ -79,6 +79,7 @@ def adopt(
         # A record that cannot be read is named by its id as given, and keeps the copy that it has.
         met.add(options.id_prefix + item.id if isinstance(item, Problem) and item.id else item.id)
 
+    index.create()
     report = index.add(_noting(_read(origin, rows), note), replace=overwrite)
     gone = []
     if None not in met:  # a record with no readable id could be any of them

@@ -1,9 +1,13 @@
-"""Operations on ragged arrays that NumPy lacks."""
+"""Names for arrays, and operations on ragged ones that NumPy lacks."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+Floats = NDArray[Any]
+Places = NDArray[Any]
+"""Integers that index another array."""
 
 
 def ranges(starts: NDArray[Any], ends: NDArray[Any]) -> NDArray[np.intp]:

@@ -80,6 +80,8 @@ class Document:
             raise ClsearchError("there is no text")
         if len(self.text) > LONGEST_TEXT:
             raise ClsearchError(f"the text is longer than {LONGEST_TEXT:,} characters; split it")
+        if not isinstance(self.date, str | None):
+            raise ClsearchError(f'the date must be a string, such as "{self.date}"')
         if self.date is not None:
             full_date(self.date)
         if taken := RECORD_KEYS & self.metadata.keys():

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import tee
+from itertools import chain, tee
 from pathlib import Path
 from typing import Any
 
@@ -77,13 +77,22 @@ class Index:
 
         An id that another source holds with other content is refused, unless `replace` is true.
         """
+        items, problems = iter(documents), list[Problem]()
+        for item in items:
+            if not isinstance(item, Problem):
+                items = chain(problems, [item], items)
+                break
+            problems.append(item)
+        else:
+            if problems:  # a mistyped path must not leave an empty index behind
+                return IndexReport(problems=problems)
         self.create()
         with self.store.writing() as writer:
             lexicon = self.lexicon(writer)
             if lexicons.is_unfinished(writer):
                 indexing.rederive(writer, lexicon, None, self.progress)
                 lexicons.finish_teaching(writer)
-            return indexing.add(writer, lexicon, documents, replace, self.progress)
+            return indexing.add(writer, lexicon, items, replace, self.progress)
 
     def create(self, default_model: str | None = None) -> None:
         """Make the index, empty, unless it is there."""

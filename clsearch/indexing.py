@@ -31,9 +31,7 @@ class IndexReport:
 
 
 def make_entry(document: Document, analysis: Analysis, terms: Terms, lexicon: Lexicon) -> Entry:
-    rows = terms.rows(analysis.ids)
-    vector = lexicon.text_vector(lexicon.text_weights(analysis.counts, terms.zipf[rows]), terms.vectors[rows])
-    return Entry(document, analysis, vector, passage_bags(analysis))
+    return Entry(document, analysis, lexicon.document_vector(analysis, terms), passage_bags(analysis))
 
 
 def add(
@@ -138,6 +136,10 @@ def _chunks(items: Iterable[Document | Problem], problems: list[Problem]) -> Ite
         if isinstance(item, Problem):
             problems.append(item)
             continue
+        if not isinstance(item, Document):
+            raise TypeError(
+                f"an index takes Documents, not a {type(item).__name__}; see `read` and `Document`"
+            )
         try:
             item.validate()
         except ClsearchError as error:

@@ -13,10 +13,12 @@ from clsearch.cli.options import (
     StoreOption,
     WhereOption,
     make_filter,
+    note_if_nothing_passes,
     open_index,
     taught_lexicon,
 )
 from clsearch.cli.output import (
+    PAGE,
     check_destination,
     note,
     output_file,
@@ -26,7 +28,7 @@ from clsearch.cli.output import (
     report,
     showing_progress,
 )
-from clsearch.cli.reading import documents_of, reads_documents
+from clsearch.cli.reading import documents_of, meant_ids, reads_documents
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats.options import ReadOptions
@@ -53,7 +55,7 @@ def check(
     paths: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...", help="The text. Several, or a folder, are checked against each other."
+            metavar="FILE", help="The text. Several, or a folder, are checked against each other."
         ),
     ],
     against: Annotated[
@@ -68,7 +70,9 @@ def check(
     ] = None,
     exclude: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="Leave out this source. Repeatable.", rich_help_panel="Filters"),
+        typer.Option(
+            metavar="ID", help="Leave out this source or file. Repeatable.", rich_help_panel="Filters"
+        ),
     ] = None,
     before: BeforeOption = None,
     lang: LangOption = None,
@@ -88,8 +92,8 @@ def check(
     from clsearch.formats import read_document
     from clsearch.reports.reuse import render_report
 
-    filter = make_filter(lang, before, where).without(exclude or [])
-    check_destination("--report", page, *paths, *against or [])
+    filter = make_filter(lang, before, where)
+    check_destination("--report", page, *paths, *against or [], endings=PAGE)
     together = len(paths) > 1 or paths[0].is_dir()
     if together:
         documents, problems = _read(paths, options)
@@ -104,11 +108,19 @@ def check(
     with showing_progress() as progress:
         index = open_index(store, name, model, progress)
         searched = with_index or not (against or together)
+        excluded = meant_ids(
+            exclude or [], lambda _: {each.id for each in documents + sources}, options.id_root
+        )
+        if searched:
+            with index.store.reading() as view:
+                excluded = meant_ids(excluded, view.held, options.id_root)
+                if not sources and not together:
+                    note_if_nothing_passes(view, filter)
         checks = reuse.check_each(
             documents,
             index if searched else None,
             against=[*documents, *sources] if together else sources,
-            filter=filter,
+            filter=filter.without(excluded),
             model=None if searched else taught_lexicon(index) or model,
             progress=progress,
         )

@@ -6,14 +6,13 @@ import typer
 
 from clsearch.cli.options import JsonOption, SentencesOption
 from clsearch.cli.output import (
-    check_destination,
-    output_file,
     print_json,
     print_table,
     report,
     showing_progress,
 )
 from clsearch.cli.reading import reads_tables
+from clsearch.cli.sheets import check_sheet, save_sheet
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats.options import ReadOptions
 from clsearch.retrieval.measure import Measure
@@ -55,10 +54,8 @@ def compare(
     from clsearch.evaluation.similarity import PairTable
     from clsearch.retrieval import compare as comparing
 
-    check_destination("--out", out, pairs)
+    check_sheet(out, pairs)
     if pairs and first is None:
-        if out and str(out) != "-" and out.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
-            raise ClsearchError(f"--out {out} must end in .csv, .tsv or .xlsx")
         table = PairTable.read(pairs, options)
         with showing_progress() as progress:
             found = list(
@@ -102,19 +99,14 @@ def _text_or_file(given: str, options: ReadOptions, problems: list[Problem]) -> 
 
 
 def _save(table: "PairTable", found: "list[Comparison]", out: Path | None) -> None:
-    from clsearch.reports.sheets import Cell, Sheet, to_xlsx, write_csv
+    from clsearch.reports.sheets import Cell, Sheet
 
     columns = {name: 60 if name in table.texts else 14 for name in table.columns if name != "similarity"}
     rows: list[list[Cell]] = [
         [*(row.get(name) for name in columns), round(each.score, 6)]
         for row, each in zip(table.rows, found, strict=True)
     ]
-    sheet, ending = Sheet("Pairs", columns | {"similarity": 12}, rows), out.suffix.lower() if out else ""
-    with output_file(out) as stream:
-        if ending == ".xlsx":
-            stream.buffer.write(to_xlsx([sheet]))
-        else:
-            write_csv(sheet, stream, "\t" if ending == ".tsv" else ",")
+    save_sheet(Sheet("Pairs", columns | {"similarity": 12}, rows), out, for_excel=False)
 
 
 def _print_comparison(result: "Comparison") -> None:
@@ -131,7 +123,7 @@ def _print_comparison(result: "Comparison") -> None:
 def similarity(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="Tables with columns sentence1, sentence2 and score."),
+        typer.Argument(metavar="FILE", help="Tables with columns sentence1, sentence2 and score."),
     ],
     measure: Annotated[
         list[Measure] | None,

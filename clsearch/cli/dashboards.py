@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from clsearch.cli.options import IndexOption, JsonOption, StoreOption
-from clsearch.cli.output import output_file, print_json
+from clsearch.cli.output import check_destination, output_file, print_json
 
 
 def dashboards(
@@ -25,6 +25,7 @@ def dashboards(
     from clsearch.stores import index_name
     from clsearch.stores.cluster.dashboards import export_dashboards, install_dashboards, saved_objects
 
+    check_destination("--out", out, endings=["ndjson", "jsonl", "json", "txt"])
     name = index_name(name)
     if out or not (install or as_json):
         with output_file(out) as stream:

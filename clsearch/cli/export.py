@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from clsearch.cli.options import IndexOption, StoreOption, open_index
-from clsearch.cli.output import json_line, output_file
+from clsearch.cli.output import check_destination, json_line, output_file
 
 
 def export(
@@ -20,5 +20,6 @@ def export(
     """
     from clsearch.formats.exporting import as_records
 
+    check_destination("--out", out, endings=["jsonl", "ndjson", "json", "txt"])
     with output_file(out) as file:
         file.writelines(map(json_line, as_records(open_index(store, name).export())))

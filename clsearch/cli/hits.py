@@ -6,7 +6,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from clsearch.cli.output import console, printable
-from clsearch.retrieval.hits import Hit, Passage, TermMatch
+from clsearch.retrieval.hits import Hit, Passage
 from clsearch.retrieval.ists import UNRELATED
 
 _TERMS, _PHRASES = 6, 3
@@ -39,8 +39,8 @@ def _evidence(hit: Hit) -> Table:
     evidence = hit.evidence
     rows = {
         "ISTS": f"{hit.ists:.2f}: " + ", ".join(f"{name} {value:.2f}" for name, value in hit.parts.items()),
-        "terms": _matches(evidence.terms[:_TERMS]),
-        "phrases": _matches(evidence.phrases[:_PHRASES]),
+        "terms": ", ".join(map(str, evidence.terms[:_TERMS])),
+        "phrases": ", ".join(map(str, evidence.phrases[:_PHRASES])),
         "query": _quote(evidence.query_passage),
         "document": _quote(evidence.passage),
     }
@@ -49,12 +49,6 @@ def _evidence(hit: Hit) -> Table:
         if value:
             table.add_row(f"   {label}", printable(value))
     return table
-
-
-def _matches(matches: Sequence[TermMatch]) -> str:
-    return ", ".join(
-        each.query if each.query == each.document else f"{each.query} = {each.document}" for each in matches
-    )
 
 
 def _quote(passage: Passage | None) -> str:

@@ -12,6 +12,7 @@ from clsearch.cli.options import (
     ReplicasOption,
     ShardsOption,
     StoreOption,
+    noting_if_made,
     open_index,
 )
 from clsearch.cli.output import note, print_json, report, showing_progress
@@ -24,7 +25,7 @@ from clsearch.formats.options import ReadOptions
 @reads_documents
 def index(
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="PATH...", help='Files or folders; "-" is standard input.')
+        list[str] | None, typer.Argument(metavar="PATH", help='Files or folders; "-" is standard input.')
     ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Overwrite an id that another source holds.")
@@ -72,9 +73,13 @@ def index(
     from clsearch.stores import open_store
 
     cited: Counter[str] = Counter()
-    with showing_progress() as progress:
-        opened = open_store(store, name, shards=shards, replicas=replicas)
-        target = open_index(opened, name, model, progress, default_language)
+    opened = open_store(store, name, shards=shards, replicas=replicas)
+    if (shards or replicas is not None) and opened.exists():
+        note("--shards and --replicas hold for a new index only; `clsearch reindex` changes them")
+    with (
+        showing_progress() as progress,
+        noting_if_made(open_index(opened, name, model, progress, default_language)) as target,
+    ):
         if paths:
             result = target.add(_counting_references(read(paths, options), cited), replace=replace)
         else:

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import astuple, fields
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,13 +8,16 @@ import typer
 
 from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
 from clsearch.cli.output import (
+    PAGE,
     check_destination,
+    console,
     note,
     output_file,
     print_json,
     print_table,
     showing_progress,
 )
+from clsearch.cli.sheets import SheetOption, check_sheet, save_sheet
 from clsearch.errors import ClsearchError
 
 if TYPE_CHECKING:
@@ -24,6 +28,9 @@ AsOfOption = Annotated[
     int | None,
     typer.Option("--as-of", metavar="YEAR", min=1, max=9999, help="Use nothing later than this year."),
 ]
+_LEGEND = """
+PageRank adds up to 1. III weighs the later documents that follow its ideas, cited or not; levels counts
+them, and then their followers. The forecast is of citations in the next three years."""
 
 
 class Order(StrEnum):
@@ -45,6 +52,7 @@ def influence(
     graphml: Annotated[
         Path | None, typer.Option(metavar="OUT.graphml", help="Write the citations and implicit links.")
     ] = None,
+    out: SheetOption = None,
     stored: Annotated[
         bool, typer.Option("--stored", help="Show the last run's scores, and compute nothing.")
     ] = False,
@@ -64,8 +72,9 @@ def influence(
 
     if stored and (as_of or report or graphml):
         raise ClsearchError("--stored goes with none of --as-of, --report and --graphml")
-    check_destination("--report", report)
-    check_destination("--graphml", graphml)
+    check_destination("--report", report, endings=PAGE)
+    check_destination("--graphml", graphml, endings=["graphml"])
+    check_sheet(out)
     for module in [*(["gensim", "sklearn"] if report else []), *(["networkx"] if graphml else [])]:
         require(module)  # before the work, not after it
     with showing_progress() as progress:
@@ -76,14 +85,16 @@ def influence(
             result = study(index, as_of)
             scores = result.influence
             if report:
-                with output_file(report) as out:
-                    out.write(influence_report(index, result))
+                with output_file(report) as stream:
+                    stream.write(influence_report(index, result))
             if graphml:
-                with output_file(graphml) as out:
-                    out.write(to_graphml(result))
+                with output_file(graphml) as stream:
+                    stream.write(to_graphml(result))
+    if out:
+        _save(scores, out)
     if as_json:
         print_json(scores.to_json())
-    else:
+    elif str(out) != "-":
         _print_scores(scores, by, top)
     note(*scores.notes)
 
@@ -119,6 +130,14 @@ def forecast(
         print_table(["year", "documents", "forecast", "mean IFT"], rows)
 
 
+def _save(scores: "Influence", out: Path) -> None:
+    from clsearch.influence import Score
+    from clsearch.reports.sheets import Sheet
+
+    columns = {field.name: 60 if field.name == "title" else 14 for field in fields(Score)}
+    save_sheet(Sheet("Influence", columns, map(astuple, scores.documents)), out)
+
+
 def _print_scores(scores: "Influence", by: Order, top: int) -> None:
     best: Sequence[Score] = sorted(scores.documents, key=lambda each: -(getattr(each, by) or 0))[:top]
     print_table(
@@ -137,6 +156,7 @@ def _print_scores(scores: "Influence", by: Order, top: int) -> None:
             for each in best
         ),
     )
+    console().print(_LEGEND, style="dim")
 
 
 def tour(index: "Index") -> None:

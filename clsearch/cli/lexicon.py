@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, open_index
+from clsearch.cli.options import IndexOption, JsonOption, ModelOption, StoreOption, noting_if_made, open_index
 from clsearch.cli.output import console, print_json, print_table, printable, showing_progress
 from clsearch.cli.reading import reads
 from clsearch.errors import ClsearchError
@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from clsearch.lexicon.glossary import GlossaryEntry
     from clsearch.teaching import Word
 
-app = typer.Typer(help="Teach an index your field's vocabulary.", no_args_is_help=True)
+app = typer.Typer(
+    help="Teach an index your field's vocabulary.\n\nExample: clsearch lexicon add terms.xlsx",
+    no_args_is_help=True,
+)
 
 _reads = reads("sheet", "format", "encoding")
 
@@ -55,10 +58,8 @@ def add(
     """
     from clsearch.teaching import add_glossary
 
-    with showing_progress() as progress:
-        result = add_glossary(
-            open_index(store, name, model, progress), file, _codes(languages), options=options
-        )
+    with showing_progress() as progress, noting_if_made(open_index(store, name, model, progress)) as index:
+        result = add_glossary(index, file, _codes(languages), options=options)
     if as_json:
         print_json(asdict(result))
     else:
@@ -85,7 +86,7 @@ def list_entries(as_json: JsonOption = False, store: StoreOption = None, name: I
 @app.command()
 def remove(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="WORD...", help="A word of an entry, or a file's name.")
+        list[str] | None, typer.Argument(metavar="WORD", help="A word of an entry, or a file's name.")
     ] = None,
     trained: Annotated[bool, typer.Option("--trained", help="Remove the trained vectors.")] = False,
     as_json: JsonOption = False,
@@ -142,9 +143,7 @@ def show(
 def train(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="FILE...", help="Tables or TMX files of sentence pairs, or two aligned files."
-        ),
+        typer.Argument(metavar="FILE", help="Tables or TMX files of sentence pairs, or two aligned files."),
     ] = None,
     method: Annotated[
         Training, typer.Option(help="mapping needs no parallel text, but a seed dictionary.")
@@ -174,8 +173,7 @@ def train(
     """
     from clsearch.teaching import train_bilingual, train_mapping
 
-    with showing_progress() as progress:
-        index = open_index(store, name, model, progress)
+    with showing_progress() as progress, noting_if_made(open_index(store, name, model, progress)) as index:
         if method == Training.BILINGUAL:
             if not files or seed or text or vectors:
                 raise ClsearchError(
@@ -210,7 +208,7 @@ def train(
 @_reads
 def concepts(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Documents that exist in several languages.")
+        list[Path], typer.Argument(metavar="PATH", help="Documents that exist in several languages.")
     ],
     as_json: JsonOption = False,
     store: StoreOption = None,
@@ -225,8 +223,8 @@ def concepts(
     """
     from clsearch.teaching import set_concepts
 
-    with showing_progress() as progress:
-        count = set_concepts(open_index(store, name, model, progress), paths, options=options)
+    with showing_progress() as progress, noting_if_made(open_index(store, name, model, progress)) as index:
+        count = set_concepts(index, paths, options=options)
     if as_json:
         print_json({"concepts": count})
     else:

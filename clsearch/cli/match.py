@@ -13,6 +13,7 @@ from clsearch.cli.options import (
     ModelOption,
     SentencesOption,
     StoreOption,
+    note_if_nothing_passes,
     open_index,
     taught_lexicon,
 )
@@ -28,6 +29,7 @@ from clsearch.cli.output import (
 )
 from clsearch.cli.reading import columns, option, reads_documents
 from clsearch.errors import ClsearchError
+from clsearch.filter import Filter
 from clsearch.formats.options import ReadOptions
 from clsearch.requirements.relation import Status
 
@@ -55,7 +57,10 @@ def match(
         typer.Option(metavar="FILE", help="Write .xlsx, .csv, .html or .json. A sheet keeps its verdicts."),
     ] = None,
     against_index: Annotated[
-        bool, typer.Option("--against-index", help="Match with the index. --store or --index implies it.")
+        bool,
+        typer.Option(
+            "--against-index", "--with-index", help="Match with the index. --store or --index implies it."
+        ),
     ] = False,
     top: Annotated[
         int, typer.Option(metavar="K", help="Counterparts for each, beyond duplicates and conflicts.")
@@ -87,6 +92,7 @@ def match(
     Example: clsearch match new.xlsx old.reqif --out matches.xlsx
     """
     from clsearch.cli.matches import print_matches
+    from clsearch.reports.matches import has_additions
     from clsearch.requirements import matching
     from clsearch.requirements.reading import read_requirements
     from clsearch.requirements.verdicts import read_reviews
@@ -96,7 +102,8 @@ def match(
     if out and out.suffix.lower() not in _ENDINGS:
         raise ClsearchError(f"--out {out} must be a file that ends in one of {', '.join(_ENDINGS)}")
     check_destination("--out", out, left, right)
-    earlier = out if out and out.suffix.lower() in _SHEETS and out.exists() else None
+    earlier = out if out and out.suffix.lower() in _SHEETS and out.is_file() and out.stat().st_size else None
+    is_edited = earlier and has_additions(earlier)
     reviews = [review for path in dict.fromkeys([verdicts, earlier]) if path for review in read_reviews(path)]
     ours, problems = read_requirements(left, options)
     theirs = None
@@ -114,6 +121,9 @@ def match(
     with showing_progress() as progress:
         index = open_index(store, name, model, progress)
         with_index = not right and (against_index or is_named)
+        if with_index:
+            with index.store.reading() as view:
+                note_if_nothing_passes(view, Filter())
         found = matching.match(
             ours,
             index if with_index else theirs,
@@ -124,7 +134,8 @@ def match(
             reviews=reviews,
             progress=progress,
         )
-    kept = f"; the sheet as it was is now {_set_aside(earlier)}" if earlier and found.lapsed else ""
+    if earlier and (found.lapsed or is_edited):
+        note(f"not all that was added to {earlier} carries over; a copy of it is {_set_aside(earlier)}")
     if out:
         _save(found, out, " against ".join(path.name for path in (left, right) if path))
     if as_json:
@@ -132,7 +143,7 @@ def match(
     else:
         print_matches(found, with_pairs=not out)
     if found.lapsed:
-        note(f"verdicts dropped because a text has changed or gone: {found.lapsed}{kept}")
+        note(f"verdicts dropped because a text has changed or gone: {found.lapsed}")
     if found.crowded:
         note(f"{len(found.crowded):,} requirements have very many counterparts; the nearest are listed")
     report([*problems, *found.problems])
@@ -158,7 +169,7 @@ def _fitting(options: ReadOptions, path: Path) -> Mapping[str, str]:
 def _set_aside(sheet: Path) -> Path:
     """A copy under a free name. A run with the wrong inputs must not cost a reviewer's work."""
     names = (sheet.with_stem(f"{sheet.stem}.old-{number}") for number in count(1))
-    return shutil.copy2(sheet, next(name for name in names if not name.exists()))
+    return Path(shutil.copy2(sheet, next(name for name in names if not name.exists())))
 
 
 def _save(found: "Matches", out: Path, title: str) -> None:

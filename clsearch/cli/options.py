@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,7 +15,7 @@ from clsearch.progress import Progress, silent
 if TYPE_CHECKING:
     from clsearch.index import Index
     from clsearch.lexicon import Lexicon
-    from clsearch.stores import Location
+    from clsearch.stores import Location, View
 
 StoreOption = Annotated[
     str | None,
@@ -113,6 +115,15 @@ def open_index(
     return Index(store, name, model=model, default_language=default_language, progress=progress)
 
 
+@contextmanager
+def noting_if_made(index: "Index") -> Iterator["Index"]:
+    """So that a mistyped --index does not pass unseen."""
+    was_there = index.store.exists()
+    yield index
+    if not was_there and index.store.exists():
+        note(f"made a new index at {index.store.location}")
+
+
 def taught_lexicon(index: "Index", must_exist: bool = False) -> "Lexicon | None":
     """An index that is not searched still lends its glossaries and trained vectors."""
     from clsearch.stores.lexicons import EDITION
@@ -128,6 +139,7 @@ def taught_lexicon(index: "Index", must_exist: bool = False) -> "Lexicon | None"
 
 def make_filter(lang: list[str] | None, before: str | None, where: list[str] | None) -> Filter:
     from clsearch.formats import parse_date
+    from clsearch.formats.values import as_language
 
     fields = defaultdict(list)
     for condition in where or []:
@@ -135,7 +147,19 @@ def make_filter(lang: list[str] | None, before: str | None, where: list[str] | N
         if not name or not value:
             raise ClsearchError(f"--where takes FIELD=VALUE, such as 'cpc=F04*', not {condition!r}")
         fields[name].append(value)
-    languages = [code.strip() for each in lang or [] for code in each.split(",")]
-    if wrong := [code for code in languages if not (code.isalpha() and 2 <= len(code) <= 3)]:
+    languages = {each: as_language(each) for given in lang or [] for each in given.split(",")}
+    if wrong := [each for each, code in languages.items() if not code]:
         raise ClsearchError(f"--lang takes a code such as en, de or ru, not {wrong[0]!r}")
-    return Filter(languages, parse_date(before) if before else None, fields)
+    return Filter(list(filter(None, languages.values())), parse_date(before) if before else None, fields)
+
+
+def note_if_nothing_passes(view: "View", filter: Filter) -> None:
+    """An empty result must not be taken for an all-clear."""
+    languages = view.statistics.languages
+    if not languages:
+        note("the index holds no documents; add some with `clsearch index`")
+    elif filter.languages and languages.keys().isdisjoint(filter.languages):
+        note(f"no document passes --lang; the index has {', '.join(languages)}")
+    for name, values in filter.where:
+        if not any(value.endswith("*") for value in values) and not view.known_values(name, values):
+            note(f"no document has {name}={values[0]}; case counts, and a * at the end makes it a prefix")

@@ -18,6 +18,8 @@ from clsearch.progress import Progress
 if TYPE_CHECKING:
     from rich.console import Console
 
+PAGE = ("html", "htm")
+
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOG_INTERVAL = 5.0  # seconds between lines of progress where there is no terminal
 
@@ -82,8 +84,14 @@ def report(problems: Sequence[Problem]) -> None:
         raise typer.Exit(1)
 
 
-def check_destination(option: str, path: Path | None, *inputs: str | Path | None) -> None:
-    """Before the work, not after it."""
+def check_destination(
+    option: str, path: Path | None, *inputs: str | Path | None, endings: Sequence[str] = ()
+) -> None:
+    """Before the work, not after it. With `endings`, one that names another format is refused."""
+    from clsearch.formats.catalogue import FORMATS
+
+    if path and endings and (ending := path.suffix.lower()[1:]) in FORMATS and ending not in endings:
+        raise ClsearchError(f"{option} {path} would not be a .{ending} file; end its name in .{endings[0]}")
     if path and path.is_dir():
         raise ClsearchError(f"{option} {path} is a folder; name a file")
     if (
@@ -149,7 +157,7 @@ def _log_lines() -> Progress:
 
     def log(task: str, done: int, total: int | None) -> None:
         nonlocal last
-        if done == 0 and task not in announced:  # long work announces itself before its first step
+        if done == 0 and total is None and task not in announced:  # work that has no steps to report
             announced.add(task)
             warn(task)
         elif time.monotonic() - last >= _LOG_INTERVAL:

@@ -2,7 +2,7 @@
 
 import codecs
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, cast
@@ -94,6 +94,18 @@ def columns(assignments: Iterable[str]) -> dict[str, str]:
             raise ClsearchError(f"--field takes FIELD=COLUMN, such as text=Beschreibung, not {assignment!r}")
         found["date" if field.lower() == "year" else field.lower()] = column
     return found
+
+
+def meant_ids(
+    given: Sequence[str], held: Callable[[list[str]], Collection[str]], root: Path | None
+) -> list[str]:
+    """Where something is no id that is `held`, but the path of a file whose id is, it stands for that."""
+    from clsearch.formats.sources import file_id
+
+    known = held(list(given))
+    of_files = {each: file_id(Path(each), root) for each in given if each not in known}
+    known = held(list(of_files.values()))
+    return [of_files[each] if of_files.get(each) in known else each for each in given]
 
 
 def documents_of(items: Iterable[Document | Problem], problems: list[Problem]) -> Iterator[Document]:

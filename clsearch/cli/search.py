@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -14,10 +15,12 @@ from clsearch.cli.options import (
     StoreOption,
     WhereOption,
     make_filter,
+    note_if_nothing_passes,
     open_index,
 )
 from clsearch.cli.output import check_destination, note, output_file, print_json, report, showing_progress
 from clsearch.cli.reading import documents_of, reads_documents
+from clsearch.cli.sheets import SheetOption, check_sheet, save_sheet
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.filter import Filter
@@ -80,6 +83,7 @@ def search(
     show_query: Annotated[
         bool, _option("Results", "--show-query", None, "Print the search engine's requests instead.")
     ] = False,
+    out: SheetOption = None,
     as_json: JsonOption = False,
     lang: LangOption = None,
     before: BeforeOption = None,
@@ -101,10 +105,15 @@ def search(
         raise ClsearchError("give one query: a FILE, --text, --id or --queries")
     if run and not queries:
         raise ClsearchError("--run goes with --queries")
-    if queries and (require or add or drop or show_query):
-        raise ClsearchError("--require, --add, --drop and --show-query go with one query, not with --queries")
+    if queries and (require or add or drop or show_query or out):
+        raise ClsearchError(
+            "--require, --add, --drop, --out and --show-query go with one query, not --queries"
+        )
     filter, steering = make_filter(lang, before, where), Steering(require or (), add or (), drop or ())
     check_destination("--run", run, queries)
+    check_sheet(out, file)
+    if file and " " in file and not {".", os.sep}.intersection(file[:-1]) and not os.path.exists(file):  # noqa: PTH110
+        raise ClsearchError(f"there is no file {file!r}; for a typed query, give --text")
     problems: list[Problem] = []
     with showing_progress() as progress:
         index = open_index(store, name, model, progress)
@@ -133,9 +142,16 @@ def search(
             min_score=min_score,
             steering=steering,
         )
+        if not hits:
+            with index.store.reading() as view:
+                note_if_nothing_passes(view, filter)
+    if out:
+        from clsearch.reports.hits import hit_sheet
+
+        save_sheet(hit_sheet(hits), out)
     if as_json:
         print_json({"hits": [hit.to_json() for hit in hits]})
-    else:
+    elif str(out) != "-":
         from clsearch.cli.hits import print_hits
 
         print_hits(hits)

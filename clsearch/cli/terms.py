@@ -12,12 +12,16 @@ if TYPE_CHECKING:
     from clsearch.index import Index
     from clsearch.influence import Term
 
+_LEGEND = """
+IFT: a year's citations to each of a term's documents of the two years before. IFTm: citations a year to each
+of all its documents. Growth: its share of the last two years' documents, over that of the five before."""
+
 
 def terms(
     words: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="TERM...", help="Show these year by year: words or two-word phrases, in any language."
+            metavar="TERM", help="Show these year by year: words or two-word phrases, in any language."
         ),
     ] = None,
     top: Annotated[int, typer.Option(metavar="K", min=1, help="Terms in each list.")] = 20,
@@ -45,12 +49,14 @@ def terms(
     if as_json:
         print_json(asdict(found))
     elif words:
-        for term in found.terms:
+        for place, term in enumerate(found.terms):
+            print(end="\n" * bool(place))
             _print_history(term)
-            console().print()
     else:
         _print_terms(f"Highest impact in {found.year}", found.terms)
         _print_terms(f"\nRising in {found.year}", found.rising)
+    if not as_json:
+        console().print(_LEGEND, style="dim")
     note(*found.notes)
 
 

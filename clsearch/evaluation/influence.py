@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata
 
+from clsearch.arrays import Floats
 from clsearch.errors import ClsearchError
 from clsearch.index import Index
 from clsearch.influence.corpus import Corpus
@@ -14,7 +15,6 @@ from clsearch.influence.forecast import HORIZON
 from clsearch.influence.impact import ift
 from clsearch.influence.profile import CITATIONS
 from clsearch.influence.scores import Study
-from clsearch.retrieval.links import Floats
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from clsearch.formats.values import as_text
 
 STDIN = "-"
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+_OWN_REPORT = b'<meta name="generator" content="clsearch">'
 
 
 class Source:
@@ -39,13 +40,7 @@ class Source:
 
     @property
     def id(self) -> str:
-        """The same however the file is named and wherever the command runs, and no other file's."""
-        if self.is_pipe:
-            return self.origin
-        path = self.path.parent.resolve() / self.path.name
-        roots = [self.options.id_root, Path.home(), Path(path.anchor)]
-        root = next(root.resolve() for root in roots if root and path.is_relative_to(root.resolve()))
-        return as_text(path.relative_to(root).as_posix())
+        return self.origin if self.is_pipe else file_id(self.path, self.options.id_root)
 
     @property
     def ending(self) -> str:
@@ -140,6 +135,13 @@ class Source:
         yield self._spool
 
 
+def file_id(path: Path, root: Path | None = None) -> str:
+    """The same however the file is named and wherever the command runs, and no other file's."""
+    path = path.parent.resolve() / path.name
+    roots = (each.resolve() for each in (root, Path.home(), Path(path.anchor)) if each)
+    return as_text(path.relative_to(next(filter(path.is_relative_to, roots))).as_posix())
+
+
 class _Cursor(io.RawIOBase):
     """A position of its own in a file that others may be reading too."""
 
@@ -197,7 +199,8 @@ def find_sources(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[
                 return
             seen.add(source.origin)
             if str(path) == STDIN or not source.path.is_dir():
-                yield source
+                if named or not _is_own_report(source):
+                    yield source
                 return
             children = sorted(child for child in source.path.iterdir() if not _is_clutter(child))
         except OSError as error:
@@ -210,6 +213,14 @@ def find_sources(paths: Iterable[str | Path], options: ReadOptions) -> Iterator[
 
     for path in paths:
         yield from visit(path, named=True)
+
+
+def _is_own_report(source: Source) -> bool:
+    """It quotes the text that was checked, and would be found as its source."""
+    if source.path.suffix.lower() not in (".html", ".htm"):
+        return False
+    with source.path.open("rb") as file:
+        return _OWN_REPORT in file.read(200)
 
 
 def _is_clutter(path: Path) -> bool:

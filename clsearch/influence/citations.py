@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
+from clsearch.arrays import Places
 from clsearch.document import Document
 from clsearch.influence.matrices import Matrix, graph, with_values
 from clsearch.influence.references import dois
-from clsearch.retrieval.links import Places
 
 UNDATED = 10_000
 """Stands for a missing year, and sorts after every real one."""

@@ -6,13 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from clsearch.influence.corpus import text_vector
+from clsearch.arrays import Floats, Places
 from clsearch.influence.extended import Extended, Measure, Parts
 from clsearch.influence.synsets import Codes
 from clsearch.lexicon.vectors import largest
 from clsearch.retrieval.expansion import Expansion
 from clsearch.retrieval.ists import Profile
-from clsearch.retrieval.links import Floats, Places
 from clsearch.retrieval.searcher import Searcher
 from clsearch.retrieval.translation import Translation
 from clsearch.stores import View
@@ -72,7 +71,7 @@ def _extend(searcher: Searcher, measure: Measure, queries: Sequence[Expansion]) 
         Codes(query.terms, term_ids(codes[term] for term in query.terms.terms)).bag(query.analysis)
         for query in queries
     ]
-    vectors = np.stack([text_vector(query.analysis, query.terms, searcher.lexicon) for query in queries])
+    vectors = np.stack([searcher.lexicon.document_vector(query.analysis, query.terms) for query in queries])
     return measure.extend(bags, vectors, np.array([query.analysis.lang for query in queries]))
 
 

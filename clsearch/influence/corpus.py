@@ -9,17 +9,16 @@ from typing import Self
 
 import numpy as np
 
+from clsearch.arrays import Floats, Places
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.influence.citations import UNDATED, Audit, Citations
 from clsearch.influence.matrices import Matrix, with_values
 from clsearch.influence.synsets import Bag, Codes, Keys, all_keys, count_matrix
-from clsearch.lexicon import Lexicon, Terms
+from clsearch.lexicon import Lexicon
 from clsearch.lexicon.vectors import Vectors
 from clsearch.progress import Progress, silent
-from clsearch.retrieval.links import Floats, Places
 from clsearch.stores import View
-from clsearch.text import Analysis
 
 _AT_ONCE = 5_000  # documents
 _TOPICAL = 1.0  # how often a term must be repeated, against the average word
@@ -45,7 +44,7 @@ class Corpus:
         while batch := list(islice(stream, _AT_ONCE)):
             codes = Codes.read(view, [analysis for _, analysis in batch])
             rows += (
-                (document, analysis.lang, codes.bag(analysis), text_vector(analysis, codes.terms, lexicon))
+                (document, analysis.lang, codes.bag(analysis), lexicon.document_vector(analysis, codes.terms))
                 for document, analysis in batch
                 if codes.cover(analysis)
             )
@@ -138,8 +137,3 @@ class Corpus:
         citing, cited = self.citations.matrix.nonzero()
         years = np.maximum(self.years[citing], self.years[cited])
         return cited[years != UNDATED], years[years != UNDATED]
-
-
-def text_vector(analysis: Analysis, terms: Terms, lexicon: Lexicon) -> Vectors:
-    rows = terms.rows(analysis.ids)
-    return lexicon.text_vector(lexicon.text_weights(analysis.counts, terms.zipf[rows]), terms.vectors[rows])

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from clsearch.arrays import Floats, Places
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.impact import iftm
 from clsearch.influence.kinship import kinship_axes
@@ -13,7 +14,6 @@ from clsearch.influence.lda import TopicModel
 from clsearch.influence.matrices import Matrix, unit_rows, with_values
 from clsearch.influence.synsets import Bag, Keys, all_keys, count_matrix
 from clsearch.lexicon.vectors import Vectors, unit
-from clsearch.retrieval.links import Floats, Places
 
 Parts = dict[str, Floats]
 

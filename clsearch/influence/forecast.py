@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse.linalg import lsqr
 
+from clsearch.arrays import Floats, Places
 from clsearch.influence.extended import Measure
 from clsearch.influence.implicit import Neighbours
 from clsearch.influence.matrices import Matrix, graph
 from clsearch.influence.signs import Signs
 from clsearch.progress import Progress, silent
 from clsearch.retrieval.ists import Profile
-from clsearch.retrieval.links import Floats, Places
 
 HORIZON = 3
 """Years."""

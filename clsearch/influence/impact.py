@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.matrices import Matrix
-from clsearch.retrieval.links import Floats
 
 _PRIOR_DOCUMENTS = 3  # average documents that each term is taken to have beside its own
 

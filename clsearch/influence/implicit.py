@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from clsearch.arrays import Floats, Places
 from clsearch.filter import earliest
 from clsearch.influence.citations import UNDATED
 from clsearch.influence.corpus import Corpus
@@ -14,7 +15,6 @@ from clsearch.influence.pagerank import pagerank
 from clsearch.influence.profile import CitationProfile
 from clsearch.lexicon.vectors import largest
 from clsearch.progress import Progress, silent
-from clsearch.retrieval.links import Floats, Places
 
 NEIGHBOURS = 50
 """For each document in its own language, and as many again in the others."""

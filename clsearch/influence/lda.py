@@ -7,6 +7,7 @@ import numpy as np
 import safetensors.numpy
 from scipy.special import digamma
 
+from clsearch.arrays import Floats, Places
 from clsearch.errors import ClsearchError
 from clsearch.extras import require
 from clsearch.influence.corpus import Corpus
@@ -15,7 +16,6 @@ from clsearch.influence.stamps import TOPIC_MODEL
 from clsearch.influence.synsets import Keys, locate
 from clsearch.lexicon.vectors import Vectors, largest, nearest, unit
 from clsearch.progress import Progress, silent
-from clsearch.retrieval.links import Floats, Places
 from clsearch.stores import View
 
 MOST_TOPICS = 200

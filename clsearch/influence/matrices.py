@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from clsearch.retrieval.links import Floats, Places
+from clsearch.arrays import Floats, Places
 
 Matrix: TypeAlias = sparse.csr_array
 

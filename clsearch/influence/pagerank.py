@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, gmres
 
+from clsearch.arrays import Floats
 from clsearch.influence.matrices import Matrix
-from clsearch.retrieval.links import Floats
 
 DAMPING = 0.85
 _TOLERANCE = 1e-8  # of the changes in one step, against the whole

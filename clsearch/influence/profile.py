@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Self
 
+from clsearch.arrays import Floats
 from clsearch.influence.stamps import PROFILE
 from clsearch.retrieval.ists import Profile
-from clsearch.retrieval.links import Floats
 from clsearch.stores import View
 
 

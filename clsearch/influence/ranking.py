@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.filter import Filter
 from clsearch.influence.comparison import SHORTLIST, Comparison, compare
 from clsearch.influence.corpus import Corpus
@@ -18,7 +19,6 @@ from clsearch.influence.stamps import TOPIC_MODEL
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.vectors import largest
 from clsearch.progress import Progress, silent
-from clsearch.retrieval.links import Floats
 from clsearch.retrieval.searcher import MOST_HITS, Searcher
 from clsearch.stores import TermQuery, View
 from clsearch.text import Analysis

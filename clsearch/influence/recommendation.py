@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.influence.citations import UNDATED
 from clsearch.influence.extended import Measure
 from clsearch.influence.matrices import Matrix, row_lengths
 from clsearch.lexicon.vectors import largest
-from clsearch.retrieval.links import Floats
 
 _VOTERS = 200
 # A large collection has nearer neighbours, which are trusted more. Two constants go with the log of its size.

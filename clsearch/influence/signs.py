@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.influence.extended import Measure
 from clsearch.influence.impact import ift, iftm
 from clsearch.influence.matrices import Matrix, cell_rows, with_values
 from clsearch.influence.pagerank import pagerank
-from clsearch.retrieval.links import Floats
 
 _MEMORY = 3  # years; an older document says less about what is cited now
 _ORDER_STEPS = 25

@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from clsearch.arrays import Places
 from clsearch.errors import ClsearchError
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.synsets import Codes
-from clsearch.retrieval.links import Places
 from clsearch.stores import View
 from clsearch.text.terms import PAIR, spelled
 

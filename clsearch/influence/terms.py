@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import xlogy
 
+from clsearch.arrays import Floats, Places
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.index import Index
@@ -16,7 +17,6 @@ from clsearch.influence.spelling import Spelling
 from clsearch.influence.synsets import Codes, locate
 from clsearch.lexicon import Terms
 from clsearch.lexicon.vectors import largest
-from clsearch.retrieval.links import Floats, Places
 from clsearch.retrieval.searcher import Searcher
 from clsearch.stores import View
 from clsearch.text.analysis import COMPOUND
@@ -132,7 +132,7 @@ def _column(searcher: Searcher, corpus: Corpus, word: str) -> int:
         if corpus.holds[: corpus.size_in(_last_year(corpus)), [column]].nnz
     ]
     if not dated:
-        raise ClsearchError(f"no dated document has {word!r} or a translation of it")
+        raise ClsearchError(f"no dated document has {word!r} or a translation that the lexicon knows")
     return dated[0]
 
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from clsearch.arrays import Floats, Places
 from clsearch.index import Index
 from clsearch.influence import stamps
 from clsearch.influence.corpus import Corpus
@@ -13,7 +14,6 @@ from clsearch.influence.lda import TopicModel
 from clsearch.influence.spelling import Spelling
 from clsearch.influence.synsets import locate
 from clsearch.lexicon.vectors import largest
-from clsearch.retrieval.links import Floats, Places
 from clsearch.stores import View
 
 _WORDS, _LABEL_WORDS = 10, 3
@@ -53,7 +53,7 @@ class Topics:
         spellings = Spelling.of(view, corpus, telling)
         topics = []
         for number, row in enumerate(telling.tolist(), 1):
-            best = [spellings[column] for column in row]
+            best = [spellings[column] for column in row if _is_word(spellings[column].name)]
             words = {
                 lang: list(dict.fromkeys(each.words[lang] for each in best if lang in each.words))[:_WORDS]
                 for lang in corpus.tongues
@@ -103,6 +103,11 @@ def find_topics(index: Index, count: int | None = None, *, retrain: bool = False
     values = {id: {"topic": labels[cluster], "topic_vector": vector} for id, cluster, vector in rows}
     stamps.store(index, stamps.CLUSTERS, basis, values, {})
     return found
+
+
+def _is_word(name: str) -> bool:
+    """Formulas leave single letters and figures, which tell a reader nothing."""
+    return len(name) > 1 and any(map(str.isalpha, name))
 
 
 def _clusters(vectors: Floats) -> Places:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import nnls
 
+from clsearch.arrays import Floats, Places
 from clsearch.errors import ClsearchError
 from clsearch.index import Index
 from clsearch.influence import stamps
@@ -18,7 +19,6 @@ from clsearch.influence.extended import Measure, Parts
 from clsearch.influence.lda import TopicModel
 from clsearch.influence.profile import CITATIONS, CitationProfile
 from clsearch.progress import Progress
-from clsearch.retrieval.links import Floats, Places
 from clsearch.retrieval.searcher import Searcher
 
 _HELD_OUT = 0.1  # of the citing documents, in whole years; as many before them are fitted on

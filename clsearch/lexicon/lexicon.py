@@ -86,6 +86,11 @@ class Lexicon:
         """The weighted sum of term vectors, for one row of weights or several."""
         return unit((weights @ vectors) * (self.space.stretch if self._pretrained else 1))
 
+    def document_vector(self, analysis: Analysis, terms: Terms) -> Vectors:
+        """`terms` holds all of its terms."""
+        rows = terms.rows(analysis.ids)
+        return self.text_vector(self.text_weights(analysis.counts, terms.zipf[rows]), terms.vectors[rows])
+
     def _unglossed(self, terms: Sequence[str]) -> Vectors:
         if self._pretrained:
             vectors = self._pretrained.vectors(terms)

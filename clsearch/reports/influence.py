@@ -6,13 +6,13 @@ from itertools import groupby
 
 import numpy as np
 
+from clsearch.arrays import Floats, Places
 from clsearch.extras import require
 from clsearch.index import Index
 from clsearch.influence import Score, Study, Term, TermImpact, Topics
 from clsearch.influence.corpus import Corpus
 from clsearch.influence.lda import TooLittle, TopicModel
 from clsearch.reports.html import render
-from clsearch.retrieval.links import Floats, Places
 
 _DOCUMENTS, _TERMS = 15, 12
 _POINTS = 2_000  # t-SNE takes seconds for these, and the page stays under a megabyte

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from clsearch.document import Document
+from clsearch.errors import ClsearchError
+from clsearch.formats import ReadOptions, read_table, workbooks
+from clsearch.formats.reading import opened
 from clsearch.reports.sheets import Cell, Marked, Sheet, to_xlsx
 from clsearch.requirements.differences import Difference
 from clsearch.requirements.relation import Relation, Status
@@ -17,6 +21,7 @@ _COLUMNS = {
     "status": 11, "left": 14, "left_text": 55, "right": 14, "right_text": 55, "score": 8, "relation": 11,
     "differences": 38, "verdict": 12, "comment": 30, "key": 30,
 }  # fmt: skip
+_OTHER_SHEETS = ("Groups", "Headings")
 _FONTS = {CLASH: {"bold": True, "font_color": "#C00000"}, DETAIL: {"underline": 1, "font_color": "#8A5A00"}}
 
 
@@ -95,6 +100,18 @@ def match_workbook(matches: Matches) -> bytes:
         headings = [[each.id, each.text, each.location] for each in matches.headings]
         sheets.append(Sheet("Headings", {"id": 14, "text": 60, "location": 40}, headings))
     return to_xlsx(sheets, _FONTS)
+
+
+def has_additions(path: Path) -> bool:
+    """Whether someone has added columns or sheets to a file from `match`. Any other file is refused."""
+    columns = {name for row in read_table(path) if row.sheet not in _OTHER_SHEETS for name in row.cells}
+    if not columns >= {"left", "right", "relation"}:
+        raise ClsearchError(f"{path} is there, and is no sheet that `match` wrote; name another file")
+    if path.suffix.lower() == ".xlsx":
+        with opened(path, ReadOptions()) as source:
+            if sum(name not in _OTHER_SHEETS for name, _ in workbooks.sheets(source)) > 1:
+                return True
+    return not columns <= _COLUMNS.keys()
 
 
 def match_page(matches: Matches, title: str = "Requirements") -> str:

@@ -74,6 +74,7 @@ def to_xlsx(sheets: Iterable[Sheet], styles: Mapping[str, Mapping[str, Any]] | N
         # In the text format, "007" stays "007" and "=1" stays text even when the cell is edited.
         text = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
         number = book.add_format({"num_format": "0.000", "valign": "top"})
+        plain = book.add_format({"valign": "top"})
         for sheet in sheets:
             page, last = book.add_worksheet(sheet.name), 0
             for column, (name, width) in enumerate(sheet.columns.items()):
@@ -83,7 +84,8 @@ def to_xlsx(sheets: Iterable[Sheet], styles: Mapping[str, Mapping[str, Any]] | N
                 if isinstance(cell, str | Marked):
                     _write_text(page, (last, column), cell, fonts, text)
                 else:
-                    page.write_number(last, column, cell, number)
+                    is_plain = isinstance(cell, int) or 0 < cell < 0.01  # three places would hide that
+                    page.write_number(last, column, cell, plain if is_plain else number)
             page.freeze_panes(1, 0)
             page.autofilter(0, 0, last, len(sheet.columns) - 1)
             for name, values in sheet.choices.items():

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clsearch.arrays import Floats, Places
 from clsearch.document import Span
 from clsearch.requirements.differences import Difference, Kind, find_differences
 from clsearch.requirements.prepared import Prepared
 from clsearch.requirements.relation import Relation
 from clsearch.requirements.statement import Statement
 from clsearch.retrieval.alignment import align, ramp
-from clsearch.retrieval.links import Floats, Places
 
 RELATED = 0.35
 """The least score of a pair that is worth a look."""

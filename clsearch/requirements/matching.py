@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from clsearch.arrays import Places
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.lexicon import Lexicon
@@ -17,7 +18,6 @@ from clsearch.requirements.reading import LONGEST_REQUIREMENT, split_headings, t
 from clsearch.requirements.relation import Relation
 from clsearch.requirements.results import Matches, Pair, Verdict
 from clsearch.requirements.verdicts import Review, locate
-from clsearch.retrieval.links import Places
 from clsearch.retrieval.sentence_vectors import sentence_model
 
 if TYPE_CHECKING:

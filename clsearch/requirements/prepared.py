@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from clsearch.arrays import Floats
 from clsearch.document import Document, Span
 from clsearch.lexicon import Lexicon, load_encoder
 from clsearch.lexicon.glossary import Glossary
@@ -20,7 +21,6 @@ from clsearch.progress import Progress
 from clsearch.requirements.phrasebooks import Tag
 from clsearch.requirements.statement import Statement
 from clsearch.retrieval.alignment import Bag, Bags
-from clsearch.retrieval.links import Floats
 from clsearch.retrieval.sentence_vectors import sentence_vectors
 from clsearch.text import NO_LANGUAGE, Analysis
 

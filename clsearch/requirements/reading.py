@@ -48,6 +48,8 @@ _PLACEHOLDER = re.compile(
     r"[\W\d_]*(?:deleted|removed|reserved|void|tbd|n/?a|entfällt|gelöscht|удалено|исключено?)?\W*", re.I
 )
 _LABEL = re.compile(rf"\s*({NUMBERING})\s")
+# A row of a table in a document: an id, the text, and attributes of a word or two, such as "High".
+_TABLE_ROW = re.compile(r"(?P<id>[\w.-]{0,20}\d)\t(?P<text>.*[.!;])(?:\t[^\t\d ]+(?: [^\t\d ]+)?){0,9}", re.S)
 _SECTION = re.compile(r"\s*(?:#+|\d+(?:\.\d+)*\.?)\s+(?=[^\W\d_]{3})")
 _LINE = re.compile(rf"\n(?=[ \t]*(?:{NUMBERING}\s|[A-ZÄÖÜА-ЯЁ]))")
 
@@ -82,6 +84,8 @@ def _paragraphs(whole: Document) -> list[Document]:
             continue
         line, done = line + whole.text.count("\n", done, start), start
         label = found[1].strip("[]:.)") if (found := _LABEL.match(text)) else ""
+        if row := _TABLE_ROW.fullmatch(text):
+            label, text = row["id"], row["text"]
         name = label if label[-1:].isalnum() and label not in seen else f"{Path(whole.location).name}:{line}"
         seen.add(name)
         documents.append(

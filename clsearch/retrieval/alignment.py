@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from clsearch.arrays import ranges
+from clsearch.arrays import Floats, Places, ranges
 from clsearch.document import Span
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.vectors import Vectors
-from clsearch.retrieval.links import Floats, Places
 from clsearch.text import NO_LANGUAGE, Analysis, language_of, lemma_of
 from clsearch.text.analysis import COMPOUND, PART
 from clsearch.text.frequency import zipf

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.errors import ClsearchError
 from clsearch.extras import require
 from clsearch.lexicon import load_encoder
 from clsearch.lexicon.vectors import Vectors, unit
 from clsearch.progress import Progress
-from clsearch.retrieval.links import Floats
 from clsearch.retrieval.sentence_vectors import paired_cosines, sentence_vectors
 from clsearch.text.frequency import commonest, zipf
 from clsearch.text.words import split_words

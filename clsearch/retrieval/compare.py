@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.lexicon import Lexicon
@@ -14,7 +15,7 @@ from clsearch.lexicon.models import DEFAULT_MODEL, MINILM
 from clsearch.progress import Progress, silent
 from clsearch.retrieval import baselines
 from clsearch.retrieval.ists import DOCUMENTS, Profile, measure
-from clsearch.retrieval.links import Floats, Links, Texts
+from clsearch.retrieval.links import Links, Texts
 from clsearch.retrieval.measure import Measure
 from clsearch.retrieval.rarity import NO_INDEX, rarity, rates
 from clsearch.retrieval.sentence_vectors import sentence_model

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clsearch.arrays import Floats, Places
 from clsearch.document import Document
 from clsearch.lexicon.vectors import largest
 from clsearch.retrieval.hits import Evidence, Passage, TermMatch
-from clsearch.retrieval.links import Floats, Links, Places
+from clsearch.retrieval.links import Links
 from clsearch.text import Analysis
 from clsearch.text.terms import spelled
 

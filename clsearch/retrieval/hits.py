@@ -34,6 +34,9 @@ class TermMatch:
     weight: float
     """Its share of the query's weight, times the strength of the match."""
 
+    def __str__(self) -> str:
+        return self.query if self.query == self.document else f"{self.query} = {self.document}"
+
 
 @dataclass(frozen=True)
 class Passage:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.lexicon import Lexicon
 from clsearch.retrieval import parts
-from clsearch.retrieval.links import Floats, Links
+from clsearch.retrieval.links import Links
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clsearch.arrays import max_by, ranges
+from clsearch.arrays import Floats, Places, max_by, ranges
 from clsearch.lexicon import Terms
 from clsearch.text import Analysis
 from clsearch.text.analysis import COMPOUND, TITLE
@@ -20,9 +19,6 @@ ACROSS = (0.32, 0.75)
 WITHIN = (0.6, 0.95)
 
 _BLOCK = 8_000_000  # cosines held at once
-
-Floats = NDArray[Any]
-Places = NDArray[Any]
 
 
 class Texts:

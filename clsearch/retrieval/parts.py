@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clsearch.arrays import max_by
+from clsearch.arrays import Floats, max_by
 from clsearch.lexicon import Lexicon
-from clsearch.retrieval.links import Floats, Links, Texts
+from clsearch.retrieval.links import Links, Texts
 from clsearch.stores.entry import impacts
 
 _PHRASE_REACH = 2  # words; translation moves words about, and adds or drops one

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
 from clsearch.filter import Filter
@@ -18,7 +19,7 @@ from clsearch.retrieval.evidence import explain
 from clsearch.retrieval.expansion import Expansion
 from clsearch.retrieval.hits import Hit, Method
 from clsearch.retrieval.ists import DOCUMENTS, Profile, measure
-from clsearch.retrieval.links import Floats, Links, Texts
+from clsearch.retrieval.links import Links, Texts
 from clsearch.retrieval.rarity import rarity, rates
 from clsearch.retrieval.translation import Translator
 from clsearch.stores import Query, View
@@ -145,7 +146,9 @@ class Searcher:
             raise ClsearchError(f"the number of hits must be from 1 to {MOST_HITS:,}, not {top}")
         for name in [*dict(filter.where), *([group_by] if group_by else [])]:
             if not self.view.has_field(name):
-                raise ClsearchError(f"no document in the index has a field called {name!r}")
+                spellings = name.lower(), name.capitalize(), name.upper()
+                hint = next((f"; there is {each!r}" for each in spellings if self.view.has_field(each)), "")
+                raise ClsearchError(f"no document in the index has a field called {name!r}{hint}")
 
     def _expanded(self, analyses: Iterator[Analysis]) -> Iterator[list[Expansion]]:
         """In batches. The encoder works on the new words of later ones while this one is searched."""

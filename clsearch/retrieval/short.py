@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.models import MINILM, NO_MODEL
 from clsearch.progress import Progress, silent
 from clsearch.retrieval.alignment import Bag, Bags, Side, align, ramp
 from clsearch.retrieval.ists import Profile
-from clsearch.retrieval.links import Floats
 from clsearch.retrieval.sentence_vectors import paired_cosines, sentence_vectors
 from clsearch.text import NO_LANGUAGE, Analysis, lemma_of
 

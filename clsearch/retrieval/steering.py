@@ -27,6 +27,11 @@ class Steering:
     add: Sequence[str] = ()
     drop: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        for name, words in vars(self).items():
+            if isinstance(words, str):
+                object.__setattr__(self, name, [words])
+
     def apply(self, searcher: Searcher, query: Document, filter: Filter) -> tuple[Document, Analysis, Filter]:
         if added := [*self.add, *self.require]:
             query = replace(query, text="\n\n".join([query.text, *added]))

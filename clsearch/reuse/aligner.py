@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 import numpy as np
 from scipy.special import expit
 
-from clsearch.arrays import max_by
+from clsearch.arrays import Floats, Places, max_by
 from clsearch.document import Document
 from clsearch.lexicon import Lexicon
 from clsearch.progress import Progress, silent
@@ -20,7 +20,7 @@ from clsearch.reuse.passages import passage
 from clsearch.reuse.results import Kind, Passage, Technique
 from clsearch.reuse.runs import Run, runs
 from clsearch.reuse.summaries import summary
-from clsearch.reuse.texts import Floats, Places, Text, Vocabulary
+from clsearch.reuse.texts import Text, Vocabulary
 
 Leads = Callable[[Text], Iterable[Text]]
 """Gives the sources that a section of the text is to be aligned with."""

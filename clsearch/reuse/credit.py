@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clsearch.reuse.texts import Floats, Places
+from clsearch.arrays import Floats, Places
 
 _SWITCH = 3.0  # writers stay with a source for a while; in the units of the claims
 _PASSED_OVER = 3.0  # for giving a sentence to a source that has no claim on it

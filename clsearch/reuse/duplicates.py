@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clsearch.reuse.texts import Places
+from clsearch.arrays import Places
 from clsearch.text import Analysis
 
 _RESEMBLANCE = 0.6  # the share of the longer one's word triples that the other has too

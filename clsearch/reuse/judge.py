@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 from scipy.special import expit
 
-from clsearch.arrays import max_by
+from clsearch.arrays import Floats, Places, max_by
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.models import NO_MODEL
 from clsearch.reuse.overlap import Overlap, novel
-from clsearch.reuse.texts import Floats, Places, Text
+from clsearch.reuse.texts import Text
 
 # A logistic regression, fitted once on ParaPlag, PAN 2013 and translated news together.
 WEIGHTS = {

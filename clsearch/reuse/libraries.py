@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from clsearch.arrays import Floats
 from clsearch.filter import Filter
 from clsearch.lexicon.vectors import Vectors, largest, nearest
 from clsearch.retrieval.rarity import rarity, rates
-from clsearch.reuse.texts import Floats, Text, Vocabulary
+from clsearch.reuse.texts import Text, Vocabulary
 from clsearch.stores import Match, TermQuery, View
 from clsearch.stores.entry import impacts, passage_bags
 from clsearch.text import language_of, term_ids

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from clsearch.arrays import max_by, ranges
+from clsearch.arrays import Floats, Places, max_by, ranges
 from clsearch.lexicon.vectors import largest
-from clsearch.reuse.texts import Floats, Places, Text, Vocabulary
+from clsearch.reuse.texts import Text, Vocabulary
 from clsearch.text import NO_LANGUAGE
 
 # A link's strength rises from 0 to 1 between two cosines.

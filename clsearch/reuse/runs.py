@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from clsearch.arrays import Floats, Places
 from clsearch.reuse.overlap import Overlap, Side
-from clsearch.reuse.texts import Floats, Places
 
 # The log-odds that two runs with a gap between them are one passage. Fitted like the judge's weights.
 BRIDGE = {

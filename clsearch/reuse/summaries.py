@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from clsearch.arrays import Floats
 from clsearch.reuse.overlap import Overlap
 from clsearch.reuse.runs import Run
-from clsearch.reuse.texts import Floats
 
 _DRAWN = 0.7  # the share of a sentence's weight that the source renders somewhere
 _LEAST_ODDS = -3.5  # for the source sentence that is nearest to one of the summary

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from clsearch.arrays import Floats, Places
 from clsearch.document import Document
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.vectors import Vectors, pack, unit
@@ -18,9 +18,6 @@ from clsearch.stores import View
 from clsearch.text import NO_LANGUAGE, Analysis, language_of, lemma_of, term_ids
 from clsearch.text.analysis import COMPOUND, PART
 from clsearch.text.frequency import zipf
-
-Floats = NDArray[Any]
-Places = NDArray[Any]
 
 # The analysis keeps a quotation in one piece, however many sentences it has.
 _BREAK = regex.compile(r"""(?<=\p{Ll}{3}\p{Ll}|[\d)»”“"])[.!?…]+[»”“"')]*\K\s+(?=[«„“"'(]*\p{Lu})""")

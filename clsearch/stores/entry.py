@@ -1,5 +1,6 @@
 """All that is stored for one document. None of it depends on the rest of the corpus."""
 
+import json
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -52,3 +53,18 @@ class Entry:
     """Zero for a text of nothing but numbers and stop words."""
     passages: list[Bag]
     """One for each passage of `Analysis.passage_edges`."""
+
+
+def dump_fields(document: Document) -> str:
+    """What every store keeps of a document beside its id, source and text."""
+    names = ("title", "lang", "date", "references", "page_starts", "hidden")
+    return json.dumps(
+        {name: getattr(document, name) for name in names} | {"metadata": dict(document.metadata)}
+    )
+
+
+def load_document(id: str, source: str, fields: str, text: str) -> Document:
+    values = json.loads(fields)
+    values["references"], values["page_starts"] = tuple(values["references"]), tuple(values["page_starts"])
+    values["hidden"] = tuple(map(tuple, values["hidden"]))
+    return Document(id, text, source=source, **values)

@@ -27,6 +27,12 @@ def check_format(found: int, location: str) -> None:
         )
 
 
+def no_index(store: "Store", advice: str = "make one with `clsearch index PATH`") -> ClsearchError:
+    names = store.names()
+    others = f", or name another with --index: {', '.join(names[:10])}" if names else ""
+    return ClsearchError(f"there is no index at {store.location}; {advice}{others}")
+
+
 class Rejected(ClsearchError):
     """A store refused some documents of a `put`, and kept all the others."""
 
@@ -179,6 +185,12 @@ class Store(Protocol):
         """Facts about the store itself, for `info`."""
 
     def exists(self) -> bool: ...
+
+    def names(self) -> list[str]:
+        """Of all the indexes in the same folder or cluster."""
+
+    def drop(self) -> None:
+        """Remove the index for good, and nothing that clsearch did not make."""
 
     def create(self, settings: Settings, blobs: Mapping[str, bytes]) -> None:
         """Make the index, unless it is there."""

@@ -1,3 +1,4 @@
+import csv
 import json
 import socket
 import subprocess
@@ -37,6 +38,13 @@ def test_index_search_export_delete(cli, tmp_path):
     ]
     assert len(families) == len(set(families)) > 1
 
+    empty = cli("search", "--text", "pump", "--where", "cpc=F04", "--lang", "fr")
+    assert "no document has cpc=F04" in empty.err and "no document passes --lang" in empty.err
+    assert cli("search", SAMPLE / "query.ru.txt", "--lang", "Deutsch", "--out", "hits.csv").status == 0
+    with (tmp_path / "hits.csv").open(encoding="utf-8-sig", newline="") as file:
+        best = next(csv.DictReader(file))
+    assert (best["rank"], best["id"], "насос = " in best["terms"]) == ("1", "pump-de", True)
+
     exported = cli("export").out
     assert cli("index", "-", "--index", "copy", "--format", "jsonl", stdin=exported).status == 0
     assert cli("export", "--index", "copy").out == exported
@@ -44,7 +52,10 @@ def test_index_search_export_delete(cli, tmp_path):
     deletion = cli("delete", "pump-en", "absent")
     assert (deletion.status, deletion.out) == (1, "1 deleted\n")
     assert "absent" in deletion.err
-    assert cli("info", "--json").json["documents"] == 15
+    assert cli("drop", "copy").status == 0
+    assert [(each["name"], each["documents"]) for each in cli("list", "--json").json["indexes"]] == [
+        ("default", 15)
+    ]
 
 
 def test_an_indexed_file_is_not_its_own_hit(cli, tmp_path):
@@ -54,6 +65,21 @@ def test_an_indexed_file_is_not_its_own_hit(cli, tmp_path):
         assert cli("index", f"{folder}/note.txt").status == 0
     (hit,) = cli("search", "a/note.txt", "--json").json["hits"]
     assert hit["id"].endswith("b/note.txt")
+    assert cli("delete", "b/note.txt", "--json").json["deleted"] == [hit["id"]]
+
+
+def test_a_mistyped_path_makes_no_index(cli, tmp_path):
+    assert cli("index", "absent/").status == 1
+    assert not (tmp_path / "store").exists()
+
+
+def test_a_check_finds_neither_its_own_report_nor_an_excluded_file(cli, tmp_path):
+    essay = (SAMPLE / "essay.en.txt").read_text("utf-8")
+    for name in ("essay.txt", "source.txt"):
+        (tmp_path / name).write_text(essay, "utf-8")
+    arguments = "check", "essay.txt", "--against", ".", "--report", "report.html", "--json"
+    assert len(cli(*arguments).json["sources"]) == 1
+    assert cli(*arguments, "--exclude", "source.txt").json["sources"] == []
 
 
 def test_a_bad_record_is_reported_and_the_rest_stored(cli, tmp_path):
@@ -115,6 +141,9 @@ def test_users_text_stays_text(cli, tmp_path):
         (["search"], "give one query"),
         (["search", "absent.txt"], "absent.txt"),
         (["search", "--text", "pump", "--where", "cpc"], "FIELD=VALUE"),
+        (["search", "a typed query."], "--text"),
+        (["search", "--text", "pump", "--lang", "ge"], "--lang takes"),
+        (["drop", ""], "name the index"),
         (["info", "--index", "../up"], "cannot name an index"),
     ],
 )
@@ -131,12 +160,14 @@ def test_a_mistake_gets_one_line(cli, arguments, cause):
         "compare --pairs a.csv --out",
         "match a.csv --out",
         "check a.csv --report",
+        "export --out",
+        "influence --report",
     ],
 )
-def test_no_output_overwrites_an_input(cli, tmp_path, command):
+def test_no_output_overwrites_a_table(cli, tmp_path, command):
     (tmp_path / "a.csv").write_text("text\nA pump.\n")
     result = cli(*command.split(), "./a.csv")
-    assert (result.status, "would overwrite an input" in result.err) == (1, True)
+    assert (result.status, "a.csv would" in result.err) == (1, True)
     assert (tmp_path / "a.csv").read_text() == "text\nA pump.\n"
 
 
@@ -178,5 +209,5 @@ def test_commands_share_their_options():
     for name, command in leaves(get_command(app)).items():
         options = {each for parameter in command.params for each in parameter.opts}
         assert "--json" in options or name in ("clsearch demo", "clsearch export"), name
-        assert ("--store" in options) == ("--index" in options), name
+        assert "--store" in options or "--index" not in options, name
         assert ("--encoding" in options) == ("--sheet" in options), name

@@ -4,11 +4,12 @@ import openpyxl
 import pytest
 from lxml import html
 
-from clsearch import Document
+from clsearch import ClsearchError, Document
 from clsearch.cli.demo import SAMPLE
-from clsearch.reports.matches import match_page
+from clsearch.reports.matches import has_additions, match_page, match_workbook
 from clsearch.reports.sheets import Sheet, to_xlsx
 from clsearch.requirements.matching import match
+from clsearch.requirements.reading import read_requirements
 from clsearch.requirements.verdicts import read_reviews
 
 DOOR = "The door shall unlock within 500 ms."
@@ -113,3 +114,26 @@ def test_bad_input_gets_one_line(cli, tmp_path, arguments, message):
     result = cli("match", *arguments)
     assert (result.status, result.out, result.err.count("\n")) == (1, "", 1)
     assert message in result.err
+
+
+def test_a_sheet_tells_what_would_be_lost_by_writing_it_anew(tmp_path):
+    path = tmp_path / "matches.xlsx"
+    path.write_bytes(match_workbook(match([Document("1", DOOR), Document("2", DOOR)], model="minilm")))
+    assert not has_additions(path)
+    for change in (lambda book: book.create_sheet("Notes")["A1"], lambda book: book["Matches"]["L1"]):
+        book = openpyxl.load_workbook(path)
+        change(book).value = "mine"
+        book.save(tmp_path / "edited.xlsx")
+        assert has_additions(tmp_path / "edited.xlsx")
+    write(tmp_path / "customer.csv", ("R1", DOOR))
+    with pytest.raises(ClsearchError, match="no sheet that `match` wrote"):
+        has_additions(tmp_path / "customer.csv")
+
+
+def test_a_table_in_a_document_gives_its_ids_and_not_its_attributes(tmp_path):
+    rows = [("S-5", DOOR, "High"), ("S-20", SLOW, "Very low"), ("S-21", "It shall weigh this.", "5 kg")]
+    cells = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) for row in rows)
+    (tmp_path / "spec.html").write_text(f"<table>{cells}</table>")
+    first, second, third = read_requirements(tmp_path / "spec.html")[0]
+    assert [(first.id, first.text), (second.id, second.text)] == [("S-5", DOOR), ("S-20", SLOW)]
+    assert "5 kg" in third.text

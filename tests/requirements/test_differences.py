@@ -44,6 +44,12 @@ SAME = [
     ("en: It shall show the time and date.", "en: It shall show the date and time."),
 ]
 DIFFERENT = [
+    ("en: The manual shall be in English.", "de: Die Anleitung muss in deutscher Sprache sein.", "opposite"),
+    (
+        "en: It shall use non-volatile memory.",
+        "ru: Он должен использовать энергозависимую память.",
+        "opposite",
+    ),
     ("en: It shall unlock within 500 ms.", "de: Sie muss innerhalb von 5 s entriegeln.", "number"),
     ("en: It shall hold 1,000 kg.", "de: Es muss 1,000 kg tragen.", "number"),
     ("en: It shall allow three attempts.", "ru: Он должен допускать пять попыток.", "number"),

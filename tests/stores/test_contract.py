@@ -280,3 +280,15 @@ def test_a_draft_replaces_the_index_only_if_all_goes_well(store, kit):
         assert [
             [m.id for m in each] for each in view.search([TermQuery({"en:valve": 1, "en:pump": 1}, 5)])
         ] == [["new"]]
+
+
+def test_an_index_is_listed_and_dropped_alone(store, kit):
+    name = kit.name()
+    doomed, kept = (kit.open(store, kit.documents(3), each) for each in (name, f"{name}-2"))
+    assert {name, f"{name}-2"} <= set(kept.names())
+    doomed.drop()
+    assert not doomed.exists() and name not in kept.names()
+    assert len(kit.assert_consistent(kept)) == 3
+    with pytest.raises(ClsearchError, match=r"there is no index.*name another"):
+        doomed.drop()
+    assert len(kit.assert_consistent(kit.open(store, kit.documents(1), name))) == 1

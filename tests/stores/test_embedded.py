@@ -107,3 +107,11 @@ def test_a_store_of_format_1_opens_whole(tmp_path):
         assert view.derived(["pump-en"])["pump-en"]["pagerank"] > 0
     assert index.add([Document("new", "Ein Laufrad.")]).added == 1
     assert "new" in [hit.id for hit in index.search("impeller", method="vectors")]
+
+
+def test_dropping_leaves_only_the_users_own_files(tmp_path, kit):
+    stores = [kit.open(tmp_path, kit.documents(3), name) for name in ("plain", "annotated")]
+    (tmp_path / "annotated" / "notes.txt").touch()
+    for store in stores:
+        store.drop()
+    assert [path.name for path in tmp_path.rglob("*")] == ["annotated", "notes.txt"]

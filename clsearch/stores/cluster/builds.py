@@ -116,7 +116,21 @@ def is_live(connection: Connection, build: Build) -> bool:
 def discard(connection: Connection, build: Build) -> None:
     """Deletes a build, unless it is in use."""
     if not is_live(connection, build):
-        connection.request("DELETE", f"{build.path}?ignore_unavailable=true")
+        delete(connection, build)
+
+
+def delete(connection: Connection, build: Build) -> None:
+    connection.request("DELETE", f"{build.path}?ignore_unavailable=true")
+
+
+def names(connection: Connection) -> list[str]:
+    """Of the indexes in use that this login may see."""
+    ending = lexicon_alias("")
+    found = connection.request("GET", f"/_alias/*{ending}", allow=[403, 404]) or {}
+    named = (
+        (alias.removesuffix(ending), index) for index, each in found.items() for alias in each["aliases"]
+    )
+    return sorted(name for name, index in named if Build.of(name, index))
 
 
 def existing(connection: Connection, name: str) -> set[Build]:

@@ -19,8 +19,7 @@ from clsearch.filter import earliest, facets
 from clsearch.lexicon import Terms
 from clsearch.lexicon.vectors import pack
 from clsearch.stores.cluster.connection import Json
-from clsearch.stores.embedded.catalogue import dump_fields, load_document
-from clsearch.stores.entry import Entry, impacts
+from clsearch.stores.entry import Entry, dump_fields, impacts, load_document
 from clsearch.text import NO_LANGUAGE, Analysis
 from clsearch.text.terms import pair_term, term_id
 

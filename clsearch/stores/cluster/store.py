@@ -16,7 +16,7 @@ from clsearch.stores.cluster.records import ANALYSED
 from clsearch.stores.cluster.templates import Layout
 from clsearch.stores.cluster.view import ClusterView, Snapshot
 from clsearch.stores.cluster.writer import ClusterWriter
-from clsearch.stores.protocol import Query, Replacement, Settings, Statistics, Store
+from clsearch.stores.protocol import Query, Replacement, Settings, Statistics, Store, no_index
 
 GRACE_SECONDS = 5.0
 """For searches that began on the old build to end, before it is deleted."""
@@ -59,6 +59,16 @@ class ClusterStore:
 
     def exists(self) -> bool:
         return self._find() is not None
+
+    def names(self) -> list[str]:
+        return builds.names(self.connection)
+
+    def drop(self) -> None:
+        if not (found := builds.existing(self.connection, self.name)):
+            builds.check_free(self.connection, self.name)
+            raise no_index(self)
+        for build in found:
+            builds.delete(self.connection, build)
 
     def create(self, settings: Settings, blobs: Mapping[str, bytes]) -> None:
         if self.exists():
@@ -144,9 +154,7 @@ class ClusterStore:
         if not (found := self._find()):
             builds.check_free(self.connection, self.name)
             ready = f"{self.connection.server} is ready, so make one with `clsearch index PATH`"
-            raise ClsearchError(
-                f"there is no index at {self.location}; {builds.lacks(self.connection) or ready}"
-            )
+            raise no_index(self, builds.lacks(self.connection) or ready)
         (build, head), snapshot = found, self._snapshot
         if snapshot is None or snapshot.head.generation != head.generation:
             snapshot = self._snapshot = Snapshot.of(self.connection, build, head)

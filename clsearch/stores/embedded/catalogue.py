@@ -7,7 +7,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from clsearch.document import Document
 from clsearch.errors import ClsearchError
 
 SCHEMA = """
@@ -79,17 +78,3 @@ def read_state(database: sqlite3.Connection) -> dict[str, Any]:
 def write_state(database: sqlite3.Connection, **values: Any) -> None:
     rows = [(name, json.dumps(value)) for name, value in values.items()]
     database.executemany("INSERT OR REPLACE INTO state VALUES (?, ?)", rows)
-
-
-def dump_fields(document: Document) -> str:
-    names = ("title", "lang", "date", "references", "page_starts", "hidden")
-    return json.dumps(
-        {name: getattr(document, name) for name in names} | {"metadata": dict(document.metadata)}
-    )
-
-
-def load_document(id: str, source: str, fields: str, text: str) -> Document:
-    values = json.loads(fields)
-    values["references"], values["page_starts"] = tuple(values["references"]), tuple(values["page_starts"])
-    values["hidden"] = tuple(map(tuple, values["hidden"]))
-    return Document(id, text, source=source, **values)

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,9 +13,10 @@ from clsearch.errors import ClsearchError
 from clsearch.stores.embedded.catalogue import SCHEMA, connect, read_state, write_state
 from clsearch.stores.embedded.view import EmbeddedView, Snapshot
 from clsearch.stores.embedded.writer import EmbeddedWriter
-from clsearch.stores.protocol import Replacement, Settings, Statistics, check_format
+from clsearch.stores.protocol import Replacement, Settings, Statistics, check_format, no_index
 
 _LOCK_WAIT = 30  # seconds
+_LOCK, _NEXT = "writer.lock", "catalogue.next"
 
 
 class EmbeddedStore:
@@ -35,13 +36,27 @@ class EmbeddedStore:
     def exists(self) -> bool:
         return self._catalogue.exists()
 
+    def names(self) -> list[str]:
+        return sorted(path.parent.name for path in self._folder.parent.glob(f"*/{self._catalogue.name}"))
+
+    def drop(self) -> None:
+        if not self.exists():
+            raise no_index(self)
+        with self._locked():
+            self._catalogue.unlink()  # from here on there is no index, whatever else is left
+            for folder in ("segments", _NEXT):
+                shutil.rmtree(self._folder / folder, ignore_errors=True)
+            self._remove_leftovers()
+        with suppress(OSError):  # the folder stays if it holds anything else
+            (self._folder / _LOCK).unlink(missing_ok=True)
+            self._folder.rmdir()
+
     def create(self, settings: Settings, blobs: Mapping[str, bytes]) -> None:
         self._claim()
         with self._locked():
             if self.exists():
                 return
-            for leftover in self._folder.glob("catalogue.[ds]*"):  # the draft, and SQLite's side files
-                leftover.unlink()
+            self._remove_leftovers()
             draft = self._catalogue.with_suffix(".draft")
             with connect(draft) as database:
                 database.executescript(SCHEMA)
@@ -69,7 +84,7 @@ class EmbeddedStore:
     @contextmanager
     def replacing(self) -> Iterator[Replacement]:
         self._claim()
-        draft = EmbeddedStore(self._folder, "catalogue.next")
+        draft = EmbeddedStore(self._folder, _NEXT)
         with self._locked():
             shutil.rmtree(draft._folder, ignore_errors=True)
             try:
@@ -90,8 +105,13 @@ class EmbeddedStore:
             new.backup(database)
             EmbeddedWriter(database, self._folder, None).sweep()
 
+    def _remove_leftovers(self) -> None:
+        for leftover in self._folder.glob("catalogue.[ds]*"):  # the draft, and SQLite's side files
+            leftover.unlink()
+
     def _claim(self) -> None:
-        ours = ("catalogue.", "writer.lock")
+        """A run that was killed may have left segments, but never without its lock."""
+        ours = ("catalogue.", _LOCK, *["segments"] * (self._folder / _LOCK).exists())
         if not self.exists() and any(not path.name.startswith(ours) for path in self._folder.glob("*")):
             raise ClsearchError(f"{self._folder} holds other files; choose another --store or --index")
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -115,7 +135,7 @@ class EmbeddedStore:
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
         if not self.exists():
-            raise ClsearchError(f"there is no index at {self._folder}; make one with `clsearch index PATH`")
+            raise no_index(self)
         with connect(self._catalogue) as database:
             check_format(read_state(database)["settings"]["format"], self.location)
             yield database
@@ -124,7 +144,7 @@ class EmbeddedStore:
     def _locked(self) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self._folder / "writer.lock", timeout=_LOCK_WAIT)
+        lock = FileLock(self._folder / _LOCK, timeout=_LOCK_WAIT)
         try:
             lock.acquire()
         except Timeout:

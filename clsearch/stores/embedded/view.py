@@ -13,9 +13,10 @@ from clsearch.document import Document
 from clsearch.filter import Filter
 from clsearch.lexicon import Terms
 from clsearch.lexicon.vectors import Vectors, largest, unit
-from clsearch.stores.embedded.catalogue import AMONG, load_document, read_state, several
+from clsearch.stores.embedded.catalogue import AMONG, read_state, several
 from clsearch.stores.embedded.neighbours import Neighbours
 from clsearch.stores.embedded.segment import Segment, Units
+from clsearch.stores.entry import load_document
 from clsearch.stores.protocol import Held, Match, Query, Settings, Statistics, TermQuery
 from clsearch.text import Analysis, term_ids
 

@@ -15,10 +15,10 @@ import numpy as np
 from clsearch.filter import earliest, facets
 from clsearch.lexicon import Terms
 from clsearch.lexicon.vectors import pack
-from clsearch.stores.embedded.catalogue import AMONG, dump_fields, several, write_state
+from clsearch.stores.embedded.catalogue import AMONG, several, write_state
 from clsearch.stores.embedded.segment import Segment
 from clsearch.stores.embedded.view import EmbeddedView
-from clsearch.stores.entry import Entry
+from clsearch.stores.entry import Entry, dump_fields
 from clsearch.stores.protocol import Statistics
 from clsearch.text import Analysis
 
