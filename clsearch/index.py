@@ -20,10 +20,11 @@ from clsearch.progress import Progress, silent
 from clsearch.retrieval.grouping import group_of, leaders
 from clsearch.retrieval.hits import Hit, Method
 from clsearch.retrieval.ists import UNRELATED
-from clsearch.retrieval.searcher import MOST_HITS, Memory, Searcher
+from clsearch.retrieval.searcher import Memory, Searcher
 from clsearch.retrieval.steering import Steering
 from clsearch.retrieval.translation import Translator
 from clsearch.stores import Location, Settings, View, lexicons, open_store
+from clsearch.stores.protocol import MOST_HITS
 from clsearch.text import Analysis
 
 Ranking = Callable[[Searcher, Iterable[Analysis], int, Filter], Iterable[dict[str, float]]]

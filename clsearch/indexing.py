@@ -10,6 +10,7 @@ from clsearch.lexicon import Lexicon, Terms
 from clsearch.progress import Progress
 from clsearch.stores import Entry, View, Writer
 from clsearch.stores.entry import passage_bags
+from clsearch.stores.holders import holders
 from clsearch.stores.protocol import Held, Rejected
 from clsearch.text import Analysis, lemma_of, term_ids
 from clsearch.text.terms import WORD_JOINER
@@ -61,24 +62,17 @@ def rederive(writer: Writer, lexicon: Lexicon, changed: set[str] | None, progres
 
     `changed` names the terms that may differ; None means all.
     """
-    terms = [term for term in writer.vocabulary().terms if changed is None or term in changed]
+    terms = list((writer.vocabulary() if changed is None else writer.terms(term_ids(changed))).terms)
     described = [lexicon.describe([])]
     for start in range(0, len(terms), _TERMS_AT_ONCE):
         progress("Updating terms", start, len(terms))
         described.append(lexicon.describe(terms[start : start + _TERMS_AT_ONCE]))
     writer.set_terms(Terms.union(described))
 
-    # A phrase may be new to a document that holds its words.
-    words = {
-        key for term in changed or () if WORD_JOINER in term for key in lemma_of(term).split(WORD_JOINER)
-    }
-    ids = [
-        document.id
-        for document, analysis in writer.scan()
-        if changed is None
-        or not changed.isdisjoint(analysis.terms)
-        or (words and not words.isdisjoint(lemma_of(term).lower() for term in analysis.terms))
-    ]
+    if changed is None:
+        ids = [document.id for document, _ in writer.scan()]
+    else:
+        ids = holders(writer, [*terms, *_words_of_phrases(writer, changed)])
     chunks = (ids[start : start + _CHUNK_DOCUMENTS] for start in range(0, len(ids), _CHUNK_DOCUMENTS))
     done = 0
     for batch in _batches(writer, lexicon, (list(writer.documents(chunk).values()) for chunk in chunks)):
@@ -86,6 +80,15 @@ def rederive(writer: Writer, lexicon: Lexicon, changed: set[str] | None, progres
         done += len(batch.documents)
         progress("Updating documents", done, len(ids))
     return len(ids)
+
+
+def _words_of_phrases(view: View, terms: Iterable[str]) -> list[str]:
+    """Those that are stored, in any language. A phrase may be new to a document that holds its words."""
+    words = {word for term in terms if WORD_JOINER in term for word in lemma_of(term).split(WORD_JOINER)}
+    spellings = words | set(map(str.capitalize, words))
+    return list(
+        view.terms(term_ids(f"{lang}:{each}" for lang in view.statistics.holders for each in spellings)).terms
+    )
 
 
 class _Admission:

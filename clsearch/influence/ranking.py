@@ -19,8 +19,9 @@ from clsearch.influence.stamps import TOPIC_MODEL
 from clsearch.lexicon import Lexicon
 from clsearch.lexicon.vectors import largest
 from clsearch.progress import Progress, silent
-from clsearch.retrieval.searcher import MOST_HITS, Searcher
-from clsearch.stores import TermQuery, View
+from clsearch.retrieval.searcher import Searcher
+from clsearch.stores import View
+from clsearch.stores.holders import holders
 from clsearch.text import Analysis
 
 # Each open index has a lexicon of its own, so an entry goes when its index does.
@@ -98,10 +99,5 @@ def _recommender(searcher: Searcher, progress: Progress = silent) -> Recommender
 def _admitted(corpus: Corpus, filter: Filter, view: View) -> Floats:
     if not filter.terms:
         return np.array(list(map(filter.admits, corpus.documents, corpus.languages.tolist())))
-    (matches,) = view.search([TermQuery(dict.fromkeys(filter.terms[0], 1.0), MOST_HITS, filter)])
-    passing = {match.id for match in matches}
-    if len(matches) == MOST_HITS:  # there may be more than one search returns
-        passing = {
-            each.id for each, analysis in view.scan() if filter.admits(each, analysis.lang, analysis.terms)
-        }
+    passing = set(holders(view, filter.terms[0], filter))
     return np.array([id in passing for id in corpus.ids])

@@ -17,8 +17,8 @@ from scipy import sparse
 from clsearch.errors import ClsearchError
 from clsearch.filter import Filter
 from clsearch.lexicon.vectors import Vectors, largest, unit
-from clsearch.retrieval.expansion import MOST_CLAUSES
 from clsearch.stores import TermQuery
+from clsearch.stores.protocol import MOST_CLAUSES
 from clsearch.text import Analysis, term_ids
 
 BLOB = "concepts"

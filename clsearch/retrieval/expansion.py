@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from clsearch.lexicon import Lexicon, Terms
 from clsearch.lexicon.vectors import Vectors, largest
 from clsearch.retrieval.translation import Translation
+from clsearch.stores.protocol import MOST_CLAUSES
 from clsearch.text import NO_LANGUAGE, Analysis, language_of
 from clsearch.text.frequency import UNLISTED
 from clsearch.text.terms import lemma_of, pair_term, twin
 
 TOP_WORDS = 150
 TOP_PHRASES = 30
-MOST_CLAUSES = 900  # search engines refuse a query of more than 1,024
 PHRASE_WEIGHT = 0.5
 _OWN_WORDING = 0.3  # how much a term's own vector counts beside those of its translations
 

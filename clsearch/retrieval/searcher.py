@@ -23,12 +23,11 @@ from clsearch.retrieval.links import Links, Texts
 from clsearch.retrieval.rarity import rarity, rates
 from clsearch.retrieval.translation import Translator
 from clsearch.stores import Query, View
+from clsearch.stores.protocol import MOST_HITS
 from clsearch.text import Analysis
 
 if TYPE_CHECKING:
     from clsearch.retrieval.esa import Interpreter
-
-MOST_HITS = 10_000
 
 _RERANKED = 25  # candidates, at least
 _QUERIES_AT_ONCE = 50

@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from clsearch.filter import Filter
-from clsearch.retrieval.expansion import MOST_CLAUSES
 from clsearch.reuse.libraries import Library, Weights
 from clsearch.reuse.overlap import strengths
 from clsearch.reuse.spans import merged
 from clsearch.reuse.texts import Text, Vocabulary
+from clsearch.stores.protocol import MOST_CLAUSES
 
 LONGEST_WHOLE = 15_000
 """In tokens, about 60 pages. Of a longer source only the places that a query found are aligned."""

@@ -19,6 +19,10 @@ from clsearch.text import Analysis
 FORMAT = 1
 """The version of what is stored. A store of a newer format is refused."""
 
+# What a search engine takes in one query, and gives in answer.
+MOST_CLAUSES = 900  # they refuse 1,024, and a filter needs some
+MOST_HITS = 10_000
+
 
 def check_format(found: int, location: str) -> None:
     if found > FORMAT:

@@ -97,7 +97,7 @@ def test_too_little_data_to_tune_is_said(sample_index):
 
 @pytest.mark.parametrize("most", [10_000, 3])
 def test_a_required_word_holds_however_many_documents_have_it(literature, papers, monkeypatch, most):
-    monkeypatch.setattr("clsearch.influence.ranking.MOST_HITS", most)
+    monkeypatch.setattr("clsearch.stores.holders.MOST_HITS", most)
     filter = Filter(before="2005", terms=[["en:gold", "de:Gold"]])
     rank = _ranker(literature, influence=False).rank
     hits = literature.search("gold", top=400, method=rank, filter=filter)

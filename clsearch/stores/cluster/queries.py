@@ -8,11 +8,8 @@ from clsearch.filter import Filter
 from clsearch.lexicon.vectors import Vectors, pack
 from clsearch.stores.cluster.connection import Json
 from clsearch.stores.cluster.records import document_key, facet, term_key
-from clsearch.stores.protocol import Match, Query, TermQuery
+from clsearch.stores.protocol import MOST_HITS, Match, Query, TermQuery
 from clsearch.text.terms import PAIR, lemma_of
-
-MOST_RESULTS = 10_000
-"""Of one search, in both engines."""
 
 _MOST_CLAUSES = 1_000  # the engines refuse 1,024; past this, a query loses its lightest terms
 _LEAST_CANDIDATES = 200  # that the graph search keeps in hand
@@ -24,7 +21,7 @@ def columns(*names: str) -> Json:
 
 
 def request(query: Query, engine: str) -> Json:
-    size = min(query.count, MOST_RESULTS)
+    size = min(query.count, MOST_HITS)
     conditions = _conditions(query.filter)
     body = {"size": size, **columns("id")}
     if not isinstance(query, TermQuery):
@@ -49,7 +46,7 @@ def matches(query: Query, answer: Json) -> list[Match]:
 
 def nearest(vector: Vectors, count: int, conditions: list[Json], engine: str) -> Json:
     """The filter is inside the clause, since outside it would only thin out a list that is cut already."""
-    candidates = min(max(2 * count, _LEAST_CANDIDATES), MOST_RESULTS)
+    candidates = min(max(2 * count, _LEAST_CANDIDATES), MOST_HITS)
     values = pack(vector).tolist()
     knn: Json = {"filter": {"bool": {"filter": conditions}}} if conditions else {}
     if engine == "opensearch":
