@@ -147,7 +147,7 @@ def measure(store, size, chosen):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help="only these, after `index`")
-    parser.add_argument("--size", type=int, default=300)
+    parser.add_argument("--size", type=int, default=400)
     parser.add_argument("--store", default=os.environ.get("CLSEARCH_TEST_URL"), help="a server to fill")
     arguments = parser.parse_args()
     usual, tenfold = (measure(arguments.store, times * arguments.size, arguments.jobs) for times in (1, 10))

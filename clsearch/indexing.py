@@ -1,7 +1,8 @@
 """Put a stream of documents into a store, in batches that each commit whole."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from clsearch.document import Document
@@ -13,6 +14,7 @@ from clsearch.stores.entry import passage_bags
 from clsearch.stores.holders import holders
 from clsearch.stores.protocol import Held, Rejected
 from clsearch.text import Analysis, lemma_of, term_ids
+from clsearch.text.phrasebook import unmarked
 from clsearch.text.terms import WORD_JOINER
 from clsearch.text.workers import Analysed, analyse_chunks
 
@@ -46,14 +48,16 @@ def add(
     """`donor` is another index with the same lexicon. Its terms need not be encoded again."""
     admission = _Admission(writer, replace)
     report = admission.report
-    for batch in _batches(writer, lexicon, admission.chunks(items, progress), donor):
-        try:
-            batch.commit(progress)
-        except Rejected as rejected:
-            report.problems += rejected.problems
-            report.added -= rejected.new
-            report.updated -= len(rejected.problems) - rejected.new
-        admission.settle(batch.documents)
+    chunks = analyse_chunks(admission.chunks(items, progress), writer.settings.default_language)
+    with closing(chunks):  # which ends the worker processes
+        for batch in _batches(writer, lexicon, chunks, donor):
+            try:
+                batch.commit(progress)
+            except Rejected as rejected:
+                report.problems += rejected.problems
+                report.added -= rejected.new
+                report.updated -= len(rejected.problems) - rejected.new
+            admission.settle(batch.documents)
     return report
 
 
@@ -73,13 +77,20 @@ def rederive(writer: Writer, lexicon: Lexicon, changed: set[str] | None, progres
         ids = [document.id for document, _ in writer.scan()]
     else:
         ids = holders(writer, [*terms, *_words_of_phrases(writer, changed)])
-    chunks = (ids[start : start + _CHUNK_DOCUMENTS] for start in range(0, len(ids), _CHUNK_DOCUMENTS))
     done = 0
-    for batch in _batches(writer, lexicon, (list(writer.documents(chunk).values()) for chunk in chunks)):
+    for batch in _batches(writer, lexicon, _stored(writer, ids)):
         batch.commit(progress)
         done += len(batch.documents)
         progress("Updating documents", done, len(ids))
     return len(ids)
+
+
+def _stored(view: View, ids: Sequence[str]) -> Iterator[Analysed]:
+    """A lexicon changes no word's lemma, so the stored analyses serve again."""
+    for start in range(0, len(ids), _CHUNK_DOCUMENTS):
+        chunk = ids[start : start + _CHUNK_DOCUMENTS]
+        documents, analyses = view.documents(chunk), view.analyses(chunk)
+        yield [(each, unmarked(analyses[id])) for id, each in documents.items() if id in analyses]
 
 
 def _words_of_phrases(view: View, terms: Iterable[str]) -> list[str]:
@@ -158,13 +169,13 @@ def _chunks(items: Iterable[Document | Problem], problems: list[Problem]) -> Ite
 
 
 def _batches(
-    writer: Writer, lexicon: Lexicon, chunks: Iterable[list[Document]], donor: View | None = None
+    writer: Writer, lexicon: Lexicon, chunks: Iterable[Analysed], donor: View | None = None
 ) -> Iterator["_Batch"]:
     """Each must be committed before the next is asked for."""
     with ThreadPoolExecutor(1) as background:
         try:
             batch = _Batch(writer, lexicon, background, donor)
-            for chunk in analyse_chunks(chunks, writer.settings.default_language):
+            for chunk in chunks:
                 batch.extend(chunk)
                 if batch.is_full():
                     yield batch

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from clsearch.arrays import Floats
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
-from clsearch.lexicon import Lexicon
+from clsearch.lexicon import Lexicon, Terms
 from clsearch.lexicon.models import DEFAULT_MODEL, MINILM
 from clsearch.progress import Progress, silent
 from clsearch.retrieval import baselines
@@ -115,20 +115,27 @@ def _ists(
     if places:
         texts = [documents[place].content for place in places]
         short = measure_short(texts, [analyses[place] for place in places], lexicon, model, progress)
+    # Texts share most of their words, so those of all the long ones are encoded together.
+    long = compress(analyses, ~is_short.repeat(2))
+    vocabulary = lexicon.describe(sorted({term for each in long for term in each.terms}), synsets=False)
     for pair, (row, filled) in enumerate(zip(np.cumsum(is_short) - 1, _filled(documents), strict=True)):
         first, second = analyses[2 * pair : 2 * pair + 2]
         if is_short[pair]:
             parts = {name: values[row : row + 1] * filled for name, values in short.items()}
             yield _scored("short texts", SHORT_TEXTS, parts, first, second)
         else:
-            yield _scored("documents", DOCUMENTS, _measure_long(first, second, lexicon), first, second)
+            yield _scored(
+                "documents", DOCUMENTS, _measure_long(first, second, vocabulary, lexicon), first, second
+            )
 
 
-def _measure_long(first: Analysis, second: Analysis, lexicon: Lexicon) -> dict[str, Floats]:
+def _measure_long(
+    first: Analysis, second: Analysis, vocabulary: Terms, lexicon: Lexicon
+) -> dict[str, Floats]:
     """Search has a query and a candidate. Here each text plays both roles, and the mean is taken."""
     sides = []
     for analysis in (first, second):
-        terms = lexicon.describe(analysis.terms)
+        terms = vocabulary.select(analysis.ids)
         sides.append(Texts([analysis], terms, rarity(rates(terms, NO_INDEX), NO_INDEX)))
     forth, back = (measure(Links.between(*roles), lexicon) for roles in (sides, sides[::-1]))
     return {name: (values + back[name]) / 2 for name, values in forth.items() if name in back}

@@ -93,3 +93,9 @@ class Phrasebook:
                 analysis.flags, at, analysis.flags[at.clip(max=len(analysis.flags) - 1)] & TITLE | COMPOUND
             ),
         )
+
+
+def unmarked(analysis: Analysis) -> Analysis:
+    """As it was before any phrasebook marked it."""
+    is_word = np.array([WORD_JOINER not in term for term in analysis.terms], bool)
+    return analysis if is_word.all() else analysis.keeping(is_word[analysis.tokens])

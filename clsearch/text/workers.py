@@ -8,7 +8,7 @@ import pickle
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from queue import SimpleQueue
@@ -30,7 +30,7 @@ _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _ser
 Analysed = list[tuple[Document, Analysis]]
 
 
-def analyse_chunks(chunks: Iterable[list[Document]], default: str) -> Iterator[Analysed]:
+def analyse_chunks(chunks: Iterable[list[Document]], default: str) -> Generator[Analysed]:
     """Each chunk's documents with their analyses, in order. It may read ahead."""
     stream, characters, count = iter(chunks), 0, min(cores() - 1, _MOST_WORKERS)
     for chunk in stream:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from clsearch import Document
 from clsearch.text import Analysis, analyse, analyse_document, language_of, lemma_of
 from clsearch.text.analysis import TITLE
-from clsearch.text.phrasebook import Phrasebook, term_for
+from clsearch.text.phrasebook import Phrasebook, term_for, unmarked
 from clsearch.text.sentences import LONGEST_SENTENCE
 from clsearch.text.words import normalise
 
@@ -147,6 +147,7 @@ def test_a_phrasebook_finds_inflected_forms_but_not_loose_words():
     analysis = Phrasebook([term]).mark(text, analyse(text))
     found = np.flatnonzero(analysis.tokens == analysis.terms.index(term))
     assert [text[analysis.starts[at] : analysis.ends[at]] for at in found] == ["тепловых насосов"]
+    assert unmarked(analysis).to_bytes() == analyse(text).to_bytes()
 
 
 PIECES = [
