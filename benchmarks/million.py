@@ -16,7 +16,7 @@ import timing
 from collection import plain
 
 from clsearch import Document, Filter, Index
-from clsearch.stores.embedded import neighbours
+from clsearch.stores import neighbours
 
 QUERIES = 100
 

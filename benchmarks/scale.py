@@ -24,6 +24,8 @@ from clsearch.evaluation.search import evaluate_search
 from clsearch.evaluation.trec import read_qrels
 from clsearch.retrieval.compare import compare_pairs
 
+NO_STORE = ("check --against", "align", "compare", "compare --pairs", "match")
+
 
 class Inputs:
     """Files that all grow with `size`, the number of indexed documents."""
@@ -135,10 +137,11 @@ def jobs(given):
 
 def measure(store, size, chosen):
     with TemporaryDirectory() as folder:
+        skipped = NO_STORE if store else ()
         store, name = store or folder, f"scale-{uuid.uuid4().hex}"
         index = Index(store, f"{name}-library")
         for job, (arguments, call) in jobs(Inputs(Path(folder), size)).items():
-            if job == "index" or job in chosen or not chosen:
+            if job == "index" or job in chosen or not (chosen or job in skipped):
                 os.environ.update(CLSEARCH_STORE=store, CLSEARCH_INDEX=name)
                 command, seconds = timing.clsearch(*job.split(), *arguments), timing.seconds(call, index)
                 yield job, f"{command.seconds:.1f} | {seconds:.2f} | {command.gigabytes:.1f}"

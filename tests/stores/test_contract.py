@@ -95,10 +95,13 @@ def test_a_query_may_be_huge_or_empty(filled):
     assert_best(found, huge, entries)
 
 
-@pytest.mark.parametrize("fetched_whole", [50_000, 0])
-def test_nearest_terms_are_those_of_one_language(filled, monkeypatch, fetched_whole):
-    monkeypatch.setattr("clsearch.stores.cluster.vocabulary.FETCHED_WHOLE", fetched_whole)
+@pytest.mark.parametrize("limits", [[], ["FETCHED_WHOLE", "ROWS_A_SEARCH"], ["FETCHED_WHOLE", "_REMEMBERED"]])
+def test_nearest_terms_are_those_of_one_language(filled, monkeypatch, limits):
+    """A cluster searches its whole vocabulary in memory, asks the engine, or fetches the vectors alone."""
+    for name in limits:
+        monkeypatch.setattr(f"clsearch.stores.cluster.vocabulary.{name}", 0)
     opened, _, terms = filled
+    monkeypatch.setattr(opened, "_snapshot", None)
     asked = terms.vectors[terms.languages == "ru"]
     german = terms.vectors[terms.languages == "de"]
     with opened.reading() as view:

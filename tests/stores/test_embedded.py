@@ -7,8 +7,7 @@ import pytest
 
 from clsearch import ClsearchError, Document, Filter, Index
 from clsearch.lexicon.vectors import nearest, pack, unit
-from clsearch.stores import VectorQuery
-from clsearch.stores.embedded import neighbours
+from clsearch.stores import VectorQuery, neighbours
 from clsearch.teaching import glossary_entries
 from clsearch.text import workers
 

@@ -4,21 +4,27 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clsearch.lexicon import Terms
-from clsearch.lexicon.vectors import Vectors, nearest, pack, unit
+from clsearch.lexicon.vectors import Vectors, pack, unit
 from clsearch.stores.cluster import queries
 from clsearch.stores.cluster.builds import Build
 from clsearch.stores.cluster.census import Census, Counts
 from clsearch.stores.cluster.connection import Connection, Json, action
 from clsearch.stores.cluster.records import from_base64
+from clsearch.stores.neighbours import Neighbours
 
 FETCHED_WHOLE = 50_000
-"""Up to this many terms, about 50 MB, are searched exactly in memory. Beyond it the engine's kNN does it."""
+"""Up to this many terms, about 50 MB, are searched in memory from the start."""
 
+ROWS_A_SEARCH = 100
+"""So many rows are fetched in the time of one kNN search by the engine."""
+
+_MOST_HELD = 2_000_000  # packed vectors; about 900 MB
 _REMEMBERED = 200_000  # rows; about 200 MB
 _AT_ONCE = 5_000
 
@@ -30,7 +36,8 @@ class Vocabulary:
         self._connection, self._build, self._dimension = connection, build, dimension
         self._rows: dict[int, bytes] = {}
         self._whole: Terms | None = None
-        self._by_language: dict[str, tuple[NDArray[np.intp], Vectors]] = {}
+        self._by_language: dict[str, tuple[NDArray[np.int64], Neighbours]] = {}
+        self._searches = 0
 
     def whole(self) -> Terms:
         if self._whole is None:
@@ -53,14 +60,22 @@ class Vocabulary:
         return np.setdiff1d(ids, np.fromiter(self._remembered(np.unique(ids).tolist()), np.int64))
 
     def nearest(self, vectors: Vectors, lang: str, count: int) -> tuple[Terms, NDArray[np.intp]]:
-        if len(self._counts.ids) > FETCHED_WHOLE:
-            return self._nearest_in_engine(vectors, lang, count)
-        whole = self.whole()
-        if lang not in self._by_language:
-            rows = np.flatnonzero((whole.languages == lang) & (self._counts.of(whole.ids) > 0))
-            self._by_language[lang] = rows, whole.vectors[rows]
-        rows, candidates = self._by_language[lang]
-        return whole, rows[nearest(vectors, candidates, count)[0]]
+        """The engine answers until that has cost as much as fetching every vector would."""
+        self._searches += len(vectors)
+        if len(self._counts.ids) > max(FETCHED_WHOLE, min(ROWS_A_SEARCH * self._searches, _MOST_HELD)):
+            found = self._nearest_in_engine(vectors, lang, count)
+        else:
+            if lang not in self._by_language:
+                self._by_language[lang] = self._language(lang)
+            ids, neighbours = self._by_language[lang]
+            found = ids[neighbours.nearest(vectors, count)].tolist()
+        table = self.select(np.unique(np.fromiter(chain.from_iterable(found), np.int64)))
+        held = set(table.ids.tolist())  # a term may have gone meanwhile
+        found = [[id for id in each if id in held] for each in found]
+        width = min(map(len, found), default=0)
+        return table, table.rows(
+            np.array([each[:width] for each in found], np.int64).reshape(len(found), width)
+        )
 
     def stored(self, ids: NDArray[np.int64]) -> NDArray[np.bool_]:
         """Which have a row now, whatever is remembered."""
@@ -79,23 +94,26 @@ class Vocabulary:
     def _counts(self) -> Counts:
         return Census(self._connection, self._build).counts()
 
-    def _nearest_in_engine(self, vectors: Vectors, lang: str, count: int) -> tuple[Terms, NDArray[np.intp]]:
+    def _language(self, lang: str) -> tuple[NDArray[np.int64], Neighbours]:
+        if len(self._counts.ids) <= _REMEMBERED:
+            whole = self.whole()
+            ids, packed = whole.ids[whole.languages == lang], pack(whole.vectors[whole.languages == lang])
+        else:
+            rows = {id: row[: self._dimension] for id, row in self._scan({"lang": lang})}
+            ids, packed = np.fromiter(rows, np.int64), self._packed(rows.values())
+        counted = self._counts.of(ids) > 0
+        return ids[counted], Neighbours(packed[counted])
+
+    def _nearest_in_engine(self, vectors: Vectors, lang: str, count: int) -> list[list[int]]:
         # The engines refuse a zero vector, and any terms are as near to it as any others.
         asked = np.where(vectors.any(axis=1, keepdims=True), vectors, np.float32(1))
         engine, language = self._connection.server.engine, [{"term": {"lang": lang}}]
         wanted = {"size": count, **queries.columns("term_id")}
         bodies = [wanted | queries.nearest(vector, count, language, engine) for vector in asked]
-        found = [
+        return [
             [hit["fields"]["term_id"][0] for hit in answer["hits"]["hits"]]
             for answer in self._connection.search_many(self._build.lexicon, bodies)
         ]
-        rows = self._remembered({id for ids in found for id in ids})
-        found = [[id for id in ids if id in rows] for ids in found]
-        width = min(map(len, found), default=0)
-        table = self._table(rows)
-        return table, table.rows(
-            np.array([ids[:width] for ids in found], np.int64).reshape(len(found), width)
-        )
 
     def _remembered(self, ids: Iterable[int]) -> dict[int, bytes]:
         known, wanted = self._rows, list(ids)
@@ -104,8 +122,9 @@ class Vocabulary:
             self._rows = {}
         return {id: known[id] for id in wanted if id in known}
 
-    def _scan(self) -> Iterator[tuple[int, bytes]]:
-        body = {"query": {"term": {"kind": "term"}}, "size": _AT_ONCE, **queries.columns("term_id", "row")}
+    def _scan(self, having: Json | None = None) -> Iterator[tuple[int, bytes]]:
+        query = {"term": having or {"kind": "term"}}
+        body = {"query": query, "size": _AT_ONCE, **queries.columns("term_id", "row")}
         for page in self._connection.pages(self._build.lexicon, body, "term_id"):
             yield from _rows_in(page)
 
@@ -115,11 +134,12 @@ class Vocabulary:
             answer = self._connection.search(self._build.lexicon, body | queries.columns(*fields))
             yield from answer["hits"]["hits"]
 
+    def _packed(self, vectors: Iterable[bytes]) -> NDArray[np.int8]:
+        return np.frombuffer(b"".join(vectors), np.int8).reshape(-1, self._dimension)
+
     def _table(self, rows: dict[int, bytes]) -> Terms:
         size, ids = self._dimension, np.fromiter(rows, np.int64)
-        vectors = unit(
-            np.frombuffer(b"".join(row[:size] for row in rows.values()), np.int8).reshape(-1, size)
-        )
+        vectors = unit(self._packed(row[:size] for row in rows.values()))
         facts = json.loads(b"[%b]" % b",".join(row[size:] for row in rows.values()))
         terms, synsets, zipf = list(zip(*facts, strict=True)) or [()] * 3
         # A row that is not counted yet belongs to a document that is being written.

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from clsearch.arrays import ranges
 from clsearch.lexicon.vectors import pack
-from clsearch.stores.embedded.neighbours import Neighbours
 from clsearch.stores.entry import Entry, impacts
+from clsearch.stores.neighbours import Neighbours
 
 _LEVELS = ("documents", "passages")
 _VECTORS = "documents.packed"

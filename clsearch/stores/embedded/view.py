@@ -14,9 +14,9 @@ from clsearch.filter import Filter
 from clsearch.lexicon import Terms
 from clsearch.lexicon.vectors import Vectors, largest, unit
 from clsearch.stores.embedded.catalogue import AMONG, read_state, several
-from clsearch.stores.embedded.neighbours import Neighbours
 from clsearch.stores.embedded.segment import Segment, Units
 from clsearch.stores.entry import load_document
+from clsearch.stores.neighbours import Neighbours
 from clsearch.stores.protocol import Held, Match, Query, Settings, Statistics, TermQuery
 from clsearch.text import Analysis, term_ids
 
