@@ -42,7 +42,7 @@ def test_a_class_with_an_unreadable_file(cli, files, texts):
     [
         (["src/bees.txt"], "no index"),
         (["missing.txt", "--against", "src"], "missing.txt"),
-        (["src/bees.txt", "--against", "src/ice.txt", "--report", "src/ice.txt"], "one of the inputs"),
+        (["src/bees.txt", "--against", "src/ice.txt", "--report", "src/ice.txt"], "would not be a .txt file"),
     ],
 )
 def test_check_refuses(cli, files, arguments, message):
