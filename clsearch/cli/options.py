@@ -139,7 +139,6 @@ def taught_lexicon(index: "Index", must_exist: bool = False) -> "Lexicon | None"
 
 def make_filter(lang: list[str] | None, before: str | None, where: list[str] | None) -> Filter:
     from clsearch.formats import parse_date
-    from clsearch.formats.values import as_language
 
     fields = defaultdict(list)
     for condition in where or []:
@@ -147,10 +146,17 @@ def make_filter(lang: list[str] | None, before: str | None, where: list[str] | N
         if not name or not value:
             raise ClsearchError(f"--where takes FIELD=VALUE, such as 'cpc=F04*', not {condition!r}")
         fields[name].append(value)
-    languages = {each: as_language(each) for given in lang or [] for each in given.split(",")}
-    if wrong := [each for each, code in languages.items() if not code]:
-        raise ClsearchError(f"--lang takes a code such as en, de or ru, not {wrong[0]!r}")
-    return Filter(list(filter(None, languages.values())), parse_date(before) if before else None, fields)
+    languages = [_language(each.strip()) for given in lang or [] for each in given.split(",")]
+    return Filter(languages, parse_date(before) if before else None, fields)
+
+
+def _language(given: str) -> str:
+    """Two letters stay as they are: documents are labelled "tl" where the standard says "fil"."""
+    from clsearch.formats.values import as_language
+
+    if not (code := as_language(given)):
+        raise ClsearchError(f"--lang takes a code such as en, de or ru, not {given!r}")
+    return given if len(given) == 2 and given.isascii() else code
 
 
 def note_if_nothing_passes(view: "View", filter: Filter) -> None:

@@ -18,7 +18,7 @@ from clsearch.progress import Progress
 if TYPE_CHECKING:
     from rich.console import Console
 
-PAGE = ("html", "htm")
+PAGE = ("html", "htm", "xhtml")
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LOG_INTERVAL = 5.0  # seconds between lines of progress where there is no terminal
