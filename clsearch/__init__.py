@@ -1,7 +1,8 @@
 """Cross-lingual similar-document search. Names load on first use, so importing the package is instant."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from clsearch.lazy import on_first_use
 
 if TYPE_CHECKING:
     from clsearch.document import Document as Document
@@ -36,9 +37,4 @@ _HOMES = {
     "reindex": "reindexing",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = on_first_use(__name__, _HOMES)

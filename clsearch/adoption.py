@@ -8,6 +8,7 @@ from clsearch import indexing
 from clsearch.document import Document
 from clsearch.errors import ClsearchError, Problem
 from clsearch.formats import ReadOptions, Row
+from clsearch.formats.options import DEFAULTS
 from clsearch.formats.records import Records
 from clsearch.formats.sources import Source
 from clsearch.index import Index
@@ -17,7 +18,6 @@ from clsearch.stores.cluster import ClusterStore, Connection
 from clsearch.stores.cluster.connection import Json, escape
 from clsearch.stores.cluster.records import document_key
 
-_DEFAULTS = ReadOptions()
 _NOT_TEXT = {"dense_vector", "knn_vector", "sparse_vector", "rank_features", "binary"}
 _STAMPS = ("pending", "indexed_at")  # what the ingest pipelines add
 
@@ -41,7 +41,7 @@ class _Origin:
 def adopt(
     index: Index,
     original: str,
-    options: ReadOptions = _DEFAULTS,
+    options: ReadOptions = DEFAULTS,
     *,
     cluster: Location = None,
     overwrite: bool = False,
@@ -89,7 +89,7 @@ def adopt(
     return AdoptionReport(**vars(report), deleted=len(index.delete(gone)))
 
 
-def index_pending(index: Index, options: ReadOptions = _DEFAULTS, *, overwrite: bool = False) -> IndexReport:
+def index_pending(index: Index, options: ReadOptions = DEFAULTS, *, overwrite: bool = False) -> IndexReport:
     """Analyses the documents that other programs wrote to the index. One with a problem stays pending.
 
     The id is the field `id`, or else `_id`.

@@ -14,17 +14,16 @@ def list_indexes(as_json: JsonOption = False, store: StoreOption = None) -> None
 
     Example: clsearch list --store ./indexes
     """
-    infos = {name: open_index(store, name).info() for name in open_index(store, None).store.names()}
+    listed = []
+    for name in open_index(store, None).store.names():
+        with open_index(store, name).store.reading() as view:
+            listed.append(
+                {"name": name, "documents": view.statistics.documents, "model": view.settings.model}
+            )
     if as_json:
-        facts = (
-            {"name": name, "documents": info.documents, "model": info.model} for name, info in infos.items()
-        )
-        print_json({"indexes": list(facts)})
-    elif infos:
-        print_table(
-            ["index", "documents", "model"],
-            ([name, info.documents, info.model] for name, info in infos.items()),
-        )
+        print_json({"indexes": listed})
+    elif listed:
+        print_table(["index", "documents", "model"], (list(each.values()) for each in listed))
     else:
         print("The store holds no index.")
 

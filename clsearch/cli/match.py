@@ -28,6 +28,7 @@ from clsearch.cli.output import (
     warn,
 )
 from clsearch.cli.reading import columns, option, reads_documents
+from clsearch.cli.sheets import save_sheet
 from clsearch.errors import ClsearchError
 from clsearch.filter import Filter
 from clsearch.formats.options import ReadOptions
@@ -174,15 +175,14 @@ def _set_aside(sheet: Path) -> Path:
 
 def _save(found: "Matches", out: Path, title: str) -> None:
     from clsearch.reports.matches import match_page, match_sheet, match_workbook
-    from clsearch.reports.sheets import write_csv
 
+    if out.suffix.lower() == ".csv":
+        save_sheet(match_sheet(found), out)
+        return
     with output_file(out) as stream:
         match out.suffix.lower():
             case ".xlsx":
                 stream.buffer.write(match_workbook(found))
-            case ".csv":
-                stream.write("\ufeff")  # or Excel would not read it as UTF-8
-                write_csv(match_sheet(found), stream)
             case ".html":
                 stream.write(match_page(found, title))
             case _:

@@ -11,6 +11,7 @@ from statistics import fmean
 from clsearch.errors import ClsearchError
 from clsearch.formats import ReadOptions, read_table
 from clsearch.formats.columns import named_columns
+from clsearch.formats.options import DEFAULTS
 from clsearch.formats.values import as_text
 from clsearch.lexicon.models import model_name
 from clsearch.progress import Progress, silent
@@ -25,7 +26,6 @@ _USUAL_NAMES = {
     "score": ("score", "similarity_score", "label", "gold"),
 }
 _RARE = 0.05  # a language pair with a smaller share of its table is taken for a slip of identification
-_DEFAULTS = ReadOptions()
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class PairTable:
     chosen: Mapping[str, str]
 
     @classmethod
-    def read(cls, path: str | Path, options: ReadOptions = _DEFAULTS) -> "PairTable":
+    def read(cls, path: str | Path, options: ReadOptions = DEFAULTS) -> "PairTable":
         read = list(read_table(path, options))
         if not read:
             raise ClsearchError(f"{path} has no rows under its header")

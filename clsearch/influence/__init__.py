@@ -3,8 +3,9 @@
 Names load on first use, since `info` and `index` each need one, and none of SciPy.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from clsearch.lazy import on_first_use
 
 if TYPE_CHECKING:
     from clsearch.influence.ranking import Ranker as Ranker
@@ -43,9 +44,4 @@ _HOMES = {
     "tune": "tuning",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__ = on_first_use(__name__, _HOMES)

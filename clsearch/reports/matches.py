@@ -6,7 +6,8 @@ from pathlib import Path
 
 from clsearch.document import Document
 from clsearch.errors import ClsearchError
-from clsearch.formats import ReadOptions, read_table, workbooks
+from clsearch.formats import read_table, workbooks
+from clsearch.formats.options import DEFAULTS
 from clsearch.formats.reading import opened
 from clsearch.reports.sheets import Cell, Marked, Sheet, to_xlsx
 from clsearch.requirements.differences import Difference
@@ -108,7 +109,7 @@ def has_additions(path: Path) -> bool:
     if not columns >= {"left", "right", "relation"}:
         raise ClsearchError(f"{path} is there, and is no sheet that `match` wrote; name another file")
     if path.suffix.lower() == ".xlsx":
-        with opened(path, ReadOptions()) as source:
+        with opened(path, DEFAULTS) as source:
             if sum(name not in _OTHER_SHEETS for name, _ in workbooks.sheets(source)) > 1:
                 return True
     return not columns <= _COLUMNS.keys()

@@ -10,6 +10,7 @@ from clsearch.document import Document
 from clsearch.errors import Problem
 from clsearch.formats import ReadOptions, read
 from clsearch.formats.columns import key_of
+from clsearch.formats.options import DEFAULTS
 from clsearch.requirements.obligation import FORCES
 from clsearch.requirements.phrasebooks import PHRASEBOOKS
 from clsearch.requirements.statement import NUMBERING
@@ -18,7 +19,6 @@ from clsearch.text.sentences import paragraphs
 LONGEST_REQUIREMENT = 10_000
 """In characters."""
 
-_DEFAULTS = ReadOptions()
 _HEADING_WORDS = 6
 _TYPE_COLUMNS = {
     "kind",
@@ -55,7 +55,7 @@ _LINE = re.compile(rf"\n(?=[ \t]*(?:{NUMBERING}\s|[A-ZÄÖÜА-ЯЁ]))")
 
 
 def read_requirements(
-    path: str | Path, options: ReadOptions = _DEFAULTS
+    path: str | Path, options: ReadOptions = DEFAULTS
 ) -> tuple[list[Document], list[Problem]]:
     """A record of a table is one requirement, and so is a paragraph of a text, a DOCX or a PDF."""
     documents, problems = [], []
